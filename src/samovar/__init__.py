@@ -1,0 +1,1 @@
+"""A Java 25 virtual machine written in Python."""

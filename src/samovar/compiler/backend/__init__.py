@@ -1,0 +1,1 @@
+"""From an optimized graph, through LLVM, to a relocatable blob."""

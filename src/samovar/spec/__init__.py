@@ -1,0 +1,1 @@
+"""What the VM and the compiler agree on: opcodes, layouts and messages."""

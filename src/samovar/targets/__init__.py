@@ -1,0 +1,1 @@
+"""One module per instruction set: encodings, stubs, registers and byte order."""

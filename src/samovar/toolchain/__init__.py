@@ -1,0 +1,1 @@
+"""Builds the library, finds the JDK and lays out the Java home."""

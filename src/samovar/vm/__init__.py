@@ -1,0 +1,1 @@
+"""The virtual machine, written in the subset and compiled to libjvm.so."""

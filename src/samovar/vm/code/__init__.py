@@ -1,0 +1,1 @@
+"""Compiled code: asking for it, installing it, and leaving it."""

@@ -1,0 +1,1 @@
+"""The Java heap: allocation, barriers and the collector."""

@@ -1,0 +1,1 @@
+"""The bytecode interpreter, its frames and its profiles."""

@@ -1,0 +1,1 @@
+"""The VM's life as a process: options, start-up, signals and exit."""

@@ -1,0 +1,1 @@
+"""Loading, linking and initializing classes, and resolving their references."""

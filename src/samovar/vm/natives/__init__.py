@@ -1,0 +1,1 @@
+"""JNI, and the entry points that the class library's native code calls."""

@@ -1,0 +1,1 @@
+"""Threads, safepoints and monitors."""
