@@ -1,1 +1,1 @@
-"""Class files: parsing, format checks and verification."""
+"""Class files: their symbols, constant pools and members, and the parser and verifier that check them."""

@@ -1,0 +1,217 @@
+"""Fields and methods. They point into their class file for code and attributes, and copy only what is hot."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from enum import IntEnum, IntFlag
+from typing import TYPE_CHECKING, NamedTuple
+
+from samovar.lowlevel import Address, Inline, Span, Struct, i32, u8, u16
+from samovar.spec.layout import Kind
+from samovar.vm.classfile.attributes import LINE_NUMBER_TABLE, attributes_in
+from samovar.vm.classfile.constants import ConstantPool, u2_at
+from samovar.vm.classfile.descriptors import signature_of
+from samovar.vm.classfile.symbols import CLINIT, INIT, Symbol
+from samovar.vm.code.compilations import Compilations
+from samovar.vm.interpreter.execution import Execution
+from samovar.vm.natives.binding import NativeBinding
+
+if TYPE_CHECKING:
+    from samovar.vm.linking.classes import Class
+
+ACC_PUBLIC = 0x0001
+ACC_PRIVATE = 0x0002
+ACC_PROTECTED = 0x0004
+ACC_STATIC = 0x0008
+ACC_FINAL = 0x0010
+ACC_SUPER = 0x0020
+ACC_SYNCHRONIZED = 0x0020
+ACC_VOLATILE = 0x0040
+ACC_BRIDGE = 0x0040
+ACC_TRANSIENT = 0x0080
+ACC_VARARGS = 0x0080
+ACC_NATIVE = 0x0100
+ACC_INTERFACE = 0x0200
+ACC_ABSTRACT = 0x0400
+ACC_STRICT = 0x0800
+ACC_SYNTHETIC = 0x1000
+ACC_ANNOTATION = 0x2000
+ACC_ENUM = 0x4000
+ACC_MODULE = 0x8000
+
+NO_INDEX = -1
+UNKNOWN_LINE = -1
+NATIVE_LINE = -2
+HANDLER_SIZE = 8
+
+
+class Trait(IntFlag):
+    """What the JDK's own annotations say about a class or a member. They count only in privileged classes."""
+
+    NONE = 0
+    CALLER_SENSITIVE = 1 << 0
+    FORCE_INLINE = 1 << 1
+    DONT_INLINE = 1 << 2
+    HIDDEN = 1 << 3  # Left out of stack traces. Every method of a hidden class has it.
+    LAMBDA_FORM = 1 << 4
+    INJECTED_PROFILE = 1 << 5
+    INTRINSIC_CANDIDATE = 1 << 6
+    CHANGES_CURRENT_THREAD = 1 << 7
+    SCOPED = 1 << 8
+    RESERVED_STACK_ACCESS = 1 << 9
+    STABLE = 1 << 10
+    CONTENDED = 1 << 11
+    VALUE_BASED = 1 << 12
+
+
+class Polymorphic(IntEnum):
+    """Marks the synthetic methods, with no code, through which method handles call."""
+
+    NONE = 0
+    INVOKE_BASIC = 1
+    LINK_TO_VIRTUAL = 2
+    LINK_TO_STATIC = 3
+    LINK_TO_SPECIAL = 4
+    LINK_TO_INTERFACE = 5
+    LINK_TO_NATIVE = 6
+
+
+class Handler(NamedTuple):
+    start: int
+    end: int
+    target: int
+    catch_index: int  # A CLASS entry, or 0 to catch everything.
+
+
+class Member(Struct):
+    holder: Class  # Set when the class is defined.
+    name: Symbol
+    descriptor: Symbol
+    attributes: Address  # Its attribute table, or null for a member that the VM made.
+    flags: u16
+    index: u16  # Its position among the holder's fields or methods.
+    traits: Trait
+
+    def has(self, trait: Trait) -> bool:
+        return self.traits & trait != 0
+
+    @property
+    def pool(self) -> ConstantPool:
+        return self.holder.file.pool
+
+    @property
+    def is_public(self) -> bool:
+        return self.flags & ACC_PUBLIC != 0
+
+    @property
+    def is_private(self) -> bool:
+        return self.flags & ACC_PRIVATE != 0
+
+    @property
+    def is_protected(self) -> bool:
+        return self.flags & ACC_PROTECTED != 0
+
+    @property
+    def is_static(self) -> bool:
+        return self.flags & ACC_STATIC != 0
+
+    @property
+    def is_final(self) -> bool:
+        return self.flags & ACC_FINAL != 0
+
+
+class Field(Member):
+    kind: Kind
+    offset: i32  # In an instance, or in the mirror for a static. Set by layout.
+    constant_index: u16  # A static's ConstantValue entry, or 0.
+
+    @property
+    def is_volatile(self) -> bool:
+        return self.flags & ACC_VOLATILE != 0
+
+
+class Method(Member):
+    execution: Inline[Execution]
+    code: Address  # Null for a native or abstract method. The exception table follows it, as in the class file.
+    code_length: u16
+    max_stack: u16
+    max_locals: u16
+    argument_count: u8  # In words, with the receiver: a long is one.
+    argument_slots: u8  # In local variables, with the receiver: a long is two.
+    result_kind: Kind
+    polymorphic: Polymorphic
+    vtable_index: i32  # NO_INDEX until linking gives it one.
+    itable_index: i32
+    native: Inline[NativeBinding]
+    compilations: Inline[Compilations]
+
+    def declare(self, name: Symbol, descriptor: Symbol, flags: int) -> None:
+        """Set the name and flags, and all that follows from the descriptor."""
+        signature = signature_of(descriptor)
+        receivers = 0 if flags & ACC_STATIC else 1
+        self.name = name
+        self.descriptor = descriptor
+        self.flags = flags
+        self.argument_count = signature.parameter_count + receivers
+        self.argument_slots = signature.slot_count + receivers
+        self.result_kind = signature.result_kind
+        self.vtable_index = NO_INDEX
+        self.itable_index = NO_INDEX
+
+    @property
+    def argument_kinds(self) -> Span[Kind]:
+        """One for each word, starting with the receiver."""
+        return signature_of(self.descriptor).argument_kinds(not self.is_static)
+
+    @property
+    def is_native(self) -> bool:
+        return self.flags & ACC_NATIVE != 0
+
+    @property
+    def is_abstract(self) -> bool:
+        return self.flags & ACC_ABSTRACT != 0
+
+    @property
+    def is_synchronized(self) -> bool:
+        return self.flags & ACC_SYNCHRONIZED != 0
+
+    @property
+    def is_constructor(self) -> bool:
+        return self.name is INIT
+
+    @property
+    def is_class_initializer(self) -> bool:
+        return self.name is CLINIT
+
+    @property
+    def handler_count(self) -> int:
+        return u2_at(self.code + self.code_length) if self.code else 0
+
+    def handler(self, position: int) -> Handler:
+        entry = self.code + self.code_length + 2 + HANDLER_SIZE * position
+        return Handler(u2_at(entry), u2_at(entry + 2), u2_at(entry + 4), u2_at(entry + 6))
+
+    def handlers(self) -> Iterator[Handler]:
+        for position in range(self.handler_count):
+            yield self.handler(position)
+
+    @property
+    def code_attributes(self) -> Address:
+        """The Code attribute's own attribute table."""
+        return self.code + self.code_length + 2 + HANDLER_SIZE * self.handler_count if self.code else Address.null()
+
+    def line_number(self, bci: int) -> int:
+        if self.is_native:
+            return NATIVE_LINE
+        best_start = 0
+        best_line = UNKNOWN_LINE
+        for name, body in attributes_in(self.pool, self.code_attributes):
+            if name is LINE_NUMBER_TABLE:
+                for offset in range(2, len(body) - 3, 4):
+                    start = u2_at(body.start + offset)
+                    if start == bci:
+                        return u2_at(body.start + offset + 2)
+                    if best_start <= start < bci:
+                        best_start = start
+                        best_line = u2_at(body.start + offset + 2)
+        return best_line

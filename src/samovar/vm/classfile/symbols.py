@@ -1,0 +1,189 @@
+"""Interned names and descriptors, in modified UTF-8. Equal texts are one `Symbol`, so `is` compares them.
+
+Symbols are immortal. The table is open-addressed and only grows, so readers take no lock: a reader that misses
+looks again under the lock before it inserts.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Annotated
+
+from samovar.lowlevel import (
+    Address,
+    Atomic,
+    Inline,
+    Length,
+    Mutex,
+    Ptr,
+    Struct,
+    align_up,
+    bytes_of,
+    copy_bytes,
+    inline,
+    new_array,
+    reinterpret,
+    size_of,
+    static,
+    text_of,
+    u8,
+    u32,
+    u64,
+)
+
+if TYPE_CHECKING:
+    from samovar.vm.classfile.descriptors import Signature
+
+INITIAL_CAPACITY = 1 << 15
+CHUNK_SIZE = 1 << 18
+WORD_SIZE = 8
+MIXER = 0x2545F4914F6CDD1D
+
+
+class Symbol(Struct):
+    text: str
+    hash: u32
+    checked: u32  # The grammars that the text is known to obey. See names.py.
+    signature: Signature | None  # A method descriptor's decoded form, once someone has asked for it.
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class Slots(Struct):
+    mask: int
+    symbols: Annotated[Ptr[Symbol | None], Length(0)]
+
+
+class SymbolTable(Struct):
+    slots: Atomic[Slots]
+    count: int
+    lock: Inline[Mutex]
+    free: Address
+    free_size: int
+
+
+table = static(SymbolTable)
+known_symbols: dict[str, Symbol] = {}
+
+
+def known_symbol(text: str) -> Symbol:
+    """Declare a symbol at module level. It has a fixed address, so reading it costs nothing."""
+    if text not in known_symbols:
+        known_symbols[text] = static(Symbol, text=text)
+    return known_symbols[text]
+
+
+INIT = known_symbol("<init>")
+CLINIT = known_symbol("<clinit>")
+VOID_SIGNATURE = known_symbol("()V")
+JAVA_LANG_OBJECT = known_symbol("java/lang/Object")
+
+
+def start_symbols() -> None:
+    """Create the table. This precedes every other use of a symbol."""
+    table.slots.store_release(_new_slots(INITIAL_CAPACITY))
+    for symbol in known_symbols.values():
+        _add_known(symbol)
+
+
+def intern(text: str) -> Symbol:
+    text_hash = hash_text(text)
+    symbol = _find(text, text_hash)
+    return symbol if symbol is not None else _create(text, text_hash)
+
+
+def lookup(text: str) -> Symbol | None:
+    """The symbol for a text, if it has been interned.
+
+    Every declared class, field and method has its name and descriptor interned, so None means there is no such thing.
+    """
+    return _find(text, hash_text(text))
+
+
+def hash_text(text: str) -> int:
+    """Hash bytes to 32 bits, a word at a time."""
+    start = bytes_of(text)
+    length = len(text)
+    state = u64(length)
+    if length < WORD_SIZE:
+        for index in range(length):
+            state = state << 8 | start[index]
+    else:
+        for offset in range(0, length - WORD_SIZE, WORD_SIZE):
+            state = _mix(state ^ reinterpret(Ptr[u64], start + offset).load_unaligned())
+        state = _mix(state ^ reinterpret(Ptr[u64], start + (length - WORD_SIZE)).load_unaligned())
+    return u32(_mix(state))
+
+
+@inline
+def _mix(state: u64) -> u64:
+    product = state * MIXER
+    return product ^ product >> 32
+
+
+@inline
+def _find(text: str, text_hash: int) -> Symbol | None:
+    slots = table.slots.load_acquire()
+    index = text_hash & slots.mask
+    while (symbol := (slots.symbols + index).load_acquire()) is not None:
+        if symbol.hash == text_hash and symbol.text == text:
+            return symbol
+        index = (index + 1) & slots.mask
+    return None
+
+
+def _create(text: str, text_hash: int) -> Symbol:
+    with table.lock:
+        existing = _find(text, text_hash)
+        if existing is not None:
+            return existing
+        storage = _take(size_of(Symbol) + len(text))
+        copy_bytes(storage + size_of(Symbol), bytes_of(text), len(text))
+        symbol = reinterpret(Symbol, storage)
+        symbol.text = text_of(storage + size_of(Symbol), len(text))
+        symbol.hash = text_hash
+        _add(symbol)
+        return symbol
+
+
+def _add_known(symbol: Symbol) -> None:
+    symbol.hash = hash_text(symbol.text)
+    _add(symbol)
+
+
+def _add(symbol: Symbol) -> None:
+    slots = table.slots.load_relaxed()
+    _place(slots, symbol)
+    table.count += 1
+    if table.count * 2 > slots.mask:
+        # The old slots are never freed: readers may still be in them.
+        larger = _new_slots((slots.mask + 1) * 2)
+        for index in range(slots.mask + 1):
+            if (moved := slots.symbols[index]) is not None:
+                _place(larger, moved)
+        table.slots.store_release(larger)
+
+
+def _place(slots: Slots, symbol: Symbol) -> None:
+    index = symbol.hash & slots.mask
+    while slots.symbols[index] is not None:
+        index = (index + 1) & slots.mask
+    (slots.symbols + index).store_release(symbol)
+
+
+def _new_slots(capacity: int) -> Slots:
+    slots = reinterpret(Slots, new_array(u64, capacity + 1))
+    slots.mask = capacity - 1
+    return slots
+
+
+def _take(size: int) -> Address:
+    """Zeroed, immortal memory. The caller holds the lock."""
+    size = align_up(size, WORD_SIZE)
+    if size > table.free_size:
+        table.free_size = max(size, CHUNK_SIZE)
+        table.free = new_array(u8, table.free_size)
+    start = table.free
+    table.free += size
+    table.free_size -= size
+    return start
