@@ -1,0 +1,134 @@
+"""Memory for class metadata: zeroed, owned by one loader, and below 2 GiB so that an address fits 32 bits.
+
+The process maps segments on demand. An arena takes chunks of growing size from them and bumps a pointer through each.
+"""
+
+from __future__ import annotations
+
+from typing import TypeVar
+
+from samovar.lowlevel import (
+    Address,
+    Inline,
+    Mutex,
+    Ptr,
+    Struct,
+    align_up,
+    bytes_of,
+    cold,
+    copy_bytes,
+    libc,
+    panic,
+    reinterpret,
+    size_of,
+    static,
+    text_of,
+)
+
+T = TypeVar("T")
+S = TypeVar("S", bound=Struct)
+
+ALIGNMENT = 8
+POINTER_SIZE = 8
+SMALLEST_CHUNK = 4 << 10
+LARGEST_CHUNK = 256 << 10
+SEGMENT_SIZE = 16 << 20
+LOWEST_ADDRESS = 512 << 20  # Leaves room below for the program break of a host process.
+ADDRESS_LIMIT = 2 << 30
+
+
+class Space(Struct):
+    """The part of the newest segment that no arena has taken."""
+
+    lock: Inline[Mutex]
+    top: int
+    end: int
+    reserved: int
+    used: int
+
+
+space = static(Space, top=LOWEST_ADDRESS, end=LOWEST_ADDRESS)
+
+
+class Chunk(Struct):
+    """The header of a chunk. The chain is what a loader would give back."""
+
+    previous: Chunk | None
+    size: int
+
+
+class Arena(Struct):
+    """Works when zeroed, from any thread."""
+
+    lock: Inline[Mutex]
+    chunk: Chunk | None
+    top: int
+    end: int
+
+    def allocate(self, size: int) -> Address:
+        size = align_up(size, ALIGNMENT)
+        with self.lock:
+            if self.top + size > self.end:
+                self.grow(size)
+            start = self.top
+            self.top = start + size
+        return reinterpret(Address, start)
+
+    def new(self, struct: type[S]) -> S:
+        return reinterpret(struct, self.allocate(size_of(struct)))
+
+    def structs(self, struct: type[S], count: int) -> Ptr[Inline[S]]:
+        """An array of embedded structs."""
+        return reinterpret(Ptr[Inline[struct]], self.allocate(count * size_of(struct)))  # type: ignore[valid-type]
+
+    def pointers(self, struct: type[S], count: int) -> Ptr[S]:
+        """An array of null pointers to structs."""
+        return reinterpret(Ptr[struct], self.allocate(count * POINTER_SIZE))  # type: ignore[valid-type]
+
+    def array(self, number: type[T], count: int) -> Ptr[T]:
+        """An array of numbers."""
+        return reinterpret(Ptr[number], self.allocate(count * size_of(number)))  # type: ignore[valid-type]
+
+    def text(self, text: str) -> str:
+        """A copy of the text, followed by a zero byte."""
+        copy = self.allocate(len(text) + 1)
+        copy_bytes(copy, bytes_of(text), len(text))
+        return text_of(copy, len(text))
+
+    @cold
+    def grow(self, needed: int) -> None:
+        previous = self.chunk
+        size = SMALLEST_CHUNK if previous is None else min(2 * previous.size, LARGEST_CHUNK)
+        size = max(size, align_up(needed + size_of(Chunk), SMALLEST_CHUNK))
+        start = take_space(size)
+        chunk = reinterpret(Chunk, start)
+        chunk.previous = previous
+        chunk.size = size
+        self.chunk = chunk
+        self.top = start + size_of(Chunk)
+        self.end = start + size
+
+
+def take_space(size: int) -> int:
+    with space.lock:
+        if space.top + size > space.end:
+            map_segment(align_up(size, SEGMENT_SIZE))
+        start = space.top
+        space.top = start + size
+        space.used += size
+    return start
+
+
+def map_segment(size: int) -> None:
+    """Map the next free range. The address is only a hint, so no mapping is ever replaced."""
+    protection = libc.PROT_READ | libc.PROT_WRITE
+    flags = libc.MAP_PRIVATE | libc.MAP_ANONYMOUS | libc.MAP_NORESERVE
+    for start in range(space.end, ADDRESS_LIMIT - size, SEGMENT_SIZE):
+        mapped = libc.mmap(reinterpret(Address, start), size, protection, flags, -1, 0)
+        if int(mapped) == start:
+            space.top = start
+            space.end = start + size
+            space.reserved += size
+            return
+        libc.munmap(mapped, size)
+    panic("no room for class metadata below 2 GiB")
