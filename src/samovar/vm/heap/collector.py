@@ -1,0 +1,186 @@
+"""The pauses: which one an allocation needs, and what each does before and after its collection."""
+
+from __future__ import annotations
+
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from samovar.lowlevel import Struct, static
+from samovar.vm.exceptions import out_of_memory
+from samovar.vm.heap.buffers import nursery, retire_buffer
+from samovar.vm.heap.compaction import collect_fully
+from samovar.vm.heap.cycle import (
+    Phase,
+    abandon_cycle,
+    background_held,
+    cycle,
+    finish_marking,
+    free_bytes,
+    start_marking,
+)
+from samovar.vm.heap.gang import gang
+from samovar.vm.heap.references import CLEAR_ALL_SOFT, advance_soft_clock, soft_cutoff
+from samovar.vm.heap.regions import CANDIDATE, YOUNG, regions_in_use
+from samovar.vm.heap.sizing import MAX_AGE, sizing
+from samovar.vm.heap.space import find_free_run, space, unused_reserve
+from samovar.vm.heap.sweeping import candidates
+from samovar.vm.heap.usage import (
+    FULL_COUNT,
+    FULL_NANOS,
+    MIXED_COUNT,
+    REMARK_COUNT,
+    REMARK_NANOS,
+    YOUNG_COUNT,
+    YOUNG_NANOS,
+    log_pause,
+)
+from samovar.vm.heap.verification import verify_heap
+from samovar.vm.heap.young import NO_GROUP, collect_young
+from samovar.vm.launch.clock import monotonic_nanos
+from samovar.vm.launch.flags import flag
+from samovar.vm.launch.options import options
+from samovar.vm.launch.statistics import Counter
+from samovar.vm.threads.safepoints import all_threads, stopped_world
+
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+CONCURRENT_THREADS = flag("ConcGCThreads", 1, "With 0, full collections take the place of concurrent marking.")
+STRESS_FULL_INTERVAL = 64  # One in this many of -XX:CollectEvery's collections is full.
+
+NORMAL = "Young (Normal) (Evacuation Pause)"
+STARTING = "Young (Concurrent Start) (Evacuation Pause)"
+MIXED = "Young (Mixed) (Evacuation Pause)"
+COMPACTION = "Full (Compaction Pause)"
+
+
+class History(Struct):
+    last_young_end: int
+    last_full_end: int
+    pause_nanos: int  # Of the last pause.
+
+
+history = static(History)
+
+
+@contextmanager
+def _heap_stopped() -> Iterator[None]:
+    with stopped_world(), background_held():
+        yield
+
+
+@contextmanager
+def _pause(kind: str, count: Counter, nanos: Counter) -> Iterator[None]:
+    for thread in all_threads():
+        retire_buffer(thread.mutator)
+    verify_heap("before", kind)
+    regions_before = space.used
+    start = monotonic_nanos()
+    yield
+    history.pause_nanos = monotonic_nanos() - start
+    count.add()
+    nanos.add(history.pause_nanos)
+    log_pause(kind, regions_before, history.pause_nanos)
+    verify_heap("after", kind)
+
+
+def make_room(regions: int, collections: int) -> bool:
+    """Collect until some adjacent regions can be had, or raise OutOfMemoryError.
+
+    Returns False, having done nothing, if another thread has collected since the caller saw the count `collections`.
+    """
+    if regions > sizing.max_regions:
+        raise out_of_memory("Java heap space")
+    with _heap_stopped():
+        if sizing.collections != collections:
+            return False
+        _collect_young()
+        if not _has_room(regions):
+            _collect_fully(COMPACTION, soft_cutoff(free_bytes()))
+        if not _has_room(regions):
+            _collect_fully(COMPACTION, CLEAR_ALL_SOFT)
+        if _has_room(regions):
+            return True
+    raise out_of_memory("Java heap space")
+
+
+def _has_room(regions: int) -> bool:
+    with space.lock:
+        return space.used + regions <= sizing.max_regions and find_free_run(regions) != 0
+
+
+def collect_everything() -> None:
+    with _heap_stopped():
+        _collect_fully("Full (System.gc())", soft_cutoff(free_bytes()))
+
+
+def collect_for_stress() -> None:
+    with _heap_stopped():
+        if sizing.collections % STRESS_FULL_INTERVAL == STRESS_FULL_INTERVAL - 1:
+            _collect_fully("Full (Stress)", soft_cutoff(free_bytes()))
+        else:
+            _collect_young()
+
+
+def pause_for_marker() -> None:
+    with _heap_stopped():
+        _remark()
+
+
+def _remark() -> None:
+    if cycle.phase == Phase.MARKED:
+        with _pause("Remark", REMARK_COUNT, REMARK_NANOS):
+            finish_marking()
+
+
+def _collect_young() -> None:
+    _remark()
+    is_due = cycle.phase == Phase.IDLE and sizing.wants_marking(space.used - nursery.taken)
+    is_concurrent = CONCURRENT_THREADS.value > 0
+    group = candidates.next_group if cycle.phase == Phase.MIXING else NO_GROUP
+    if (is_due and not is_concurrent) or not _can_evacuate(group):
+        _collect_fully(COMPACTION, soft_cutoff(free_bytes()))
+        return
+    sizing.tenures_all = is_due
+    with _pause(STARTING if is_due else NORMAL if group == NO_GROUP else MIXED, YOUNG_COUNT, YOUNG_NANOS):
+        collect_young(group, skips_unmarked=cycle.phase == Phase.SWEEPING)
+        if is_due:
+            start_marking()
+        if group != NO_GROUP:
+            MIXED_COUNT.add()
+            candidates.next_group += 1
+            if candidates.next_group == candidates.group_count:
+                cycle.phase = Phase.IDLE
+    now = monotonic_nanos()
+    interval = now - max(history.last_young_end, options.start_nanos)
+    history.last_young_end = now
+    sizing.after_young(history.pause_nanos, interval, is_typical=not is_due and group == NO_GROUP)
+    _start_new_eden()
+
+
+def _can_evacuate(group: int) -> bool:
+    """Whether the reserve holds the copies even if all survives, and packs as badly as it can."""
+    moving = 0
+    for region in regions_in_use():
+        if region.state == YOUNG or (region.state == CANDIDATE and region.group == group):
+            moving += 1
+    return unused_reserve() >= 2 * moving + 1 + gang.size * (MAX_AGE + 1)
+
+
+def _collect_fully(kind: str, cutoff: int) -> None:
+    with _pause(kind, FULL_COUNT, FULL_NANOS):
+        abandon_cycle()
+        collect_fully(cutoff)
+        sizing.after_full()
+    history.last_full_end = monotonic_nanos()
+    cycle.wants_trimming = True
+    _start_new_eden()
+
+
+def _start_new_eden() -> None:
+    for thread in all_threads():
+        thread.mutator.buffer_size //= 4
+    nursery.eden = None
+    nursery.taken = 0
+    sizing.collections += 1
+    advance_soft_clock()

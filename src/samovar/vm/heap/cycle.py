@@ -1,0 +1,156 @@
+"""The concurrent cycle, which collects the old regions while the program runs.
+
+    IDLE -> MARKING -> MARKED -> SWEEPING -> MIXING -> IDLE
+
+A young collection that tenures everything starts the marking, and a short pause finishes it. One background thread
+marks and sweeps. It is not a thread of the VM's: it works in short steps under a lock, which each pause takes.
+"""
+
+from __future__ import annotations
+
+from contextlib import contextmanager
+from enum import IntEnum
+from typing import TYPE_CHECKING
+
+from samovar.lowlevel import Address, Atomic, Condition, Inline, Mutex, Struct, c_callable, i32, libc, static
+from samovar.vm.heap.bitmap import clear_marks
+from samovar.vm.heap.buffers import nursery
+from samovar.vm.heap.gang import start_native_thread
+from samovar.vm.heap.marking import marker
+from samovar.vm.heap.references import soft_cutoff
+from samovar.vm.heap.regions import REGION_SIZE, layout, regions_in_use
+from samovar.vm.heap.sizing import sizing
+from samovar.vm.heap.snapshot import hand_over_log, snapshot
+from samovar.vm.heap.space import free_region, give_back_memory, space
+from samovar.vm.heap.sweeping import abandon_candidates, candidates, choose_candidates, sweep_region
+from samovar.vm.heap.young import close_old_destinations
+from samovar.vm.threads.safepoints import all_threads
+
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+OBJECTS_PER_STEP = 2048
+IDLE_NANOS = 3 * libc.NANOS_PER_SECOND  # With no pause for this long, free memory goes back to the system.
+
+
+class Phase(IntEnum):
+    IDLE = 0
+    MARKING = 1
+    MARKED = 2  # The marker has run out of work, and waits for the pause that finishes.
+    SWEEPING = 3
+    MIXING = 4  # Each young collection also evacuates a group of candidates.
+
+
+class Cycle(Struct):
+    lock: Inline[Mutex]
+    resumed: Inline[Condition]
+    must_yield: Atomic[i32]
+    has_thread: bool
+    phase: Phase
+    next_swept: int  # A region's index.
+    wants_trimming: bool  # The heap has shrunk, so there may be memory to give back.
+
+
+cycle = static(Cycle)
+
+
+@contextmanager
+def background_held() -> Iterator[None]:
+    cycle.must_yield.store_sequential(1)
+    with cycle.lock:
+        yield
+        cycle.must_yield.store_sequential(0)
+        if not cycle.has_thread:
+            cycle.has_thread = start_native_thread(_work_in_background, 0)
+    if cycle.phase != Phase.IDLE or cycle.wants_trimming:
+        cycle.resumed.notify()
+
+
+@c_callable
+def _work_in_background(_: Address) -> Address:
+    libc.pthread_setname_np(libc.pthread_self(), "GC Marker")
+    cycle.lock.acquire()
+    while True:
+        if cycle.must_yield.load_sequential() != 0 or not _step():
+            collections = sizing.collections
+            if not cycle.resumed.wait_nanos(cycle.lock, IDLE_NANOS) and collections == sizing.collections:
+                _trim(sizing.min_regions - space.used)
+
+
+def _step() -> bool:
+    """Returns whether there was anything to do."""
+    if cycle.phase == Phase.MARKING:
+        if marker.advance(OBJECTS_PER_STEP):
+            cycle.phase = Phase.MARKED
+            nursery.pause_wanted = True
+    elif cycle.phase == Phase.SWEEPING:
+        sweep_region(cycle.next_swept)
+        cycle.next_swept += 1
+        if cycle.next_swept >= layout.high:
+            cycle.phase = Phase.MIXING if candidates.group_count > 0 else Phase.IDLE
+    elif cycle.wants_trimming:
+        cycle.wants_trimming = False
+        _trim(sizing.capacity - space.used)
+    else:
+        return False
+    return True
+
+
+def _trim(kept: int) -> None:
+    cycle.lock.release()
+    give_back_memory(kept)
+    cycle.lock.acquire()
+
+
+def free_bytes() -> int:
+    return max(sizing.max_regions - space.used, 0) * REGION_SIZE
+
+
+def start_marking() -> None:
+    """No young object holds a reference now, so the old regions are the whole snapshot."""
+    close_old_destinations()
+    for region in regions_in_use():
+        if region.is_old:
+            region.mark_top = region.top
+            region.live = 0
+    marker.begin(soft_cutoff(free_bytes()))
+    _set_marking(True)
+    cycle.phase = Phase.MARKING
+
+
+def _set_marking(marking: bool) -> None:
+    snapshot.marking = marking
+    for thread in all_threads():
+        thread.mutator.marking = marking
+        hand_over_log(thread.mutator)
+
+
+def finish_marking() -> None:
+    _set_marking(False)
+    marker.finish()
+    live = 0
+    with space.lock:
+        for region in regions_in_use():
+            if not region.is_old:
+                continue
+            region.sweep_top = region.top
+            live += region.live
+            if region.live == 0 and region.start < region.mark_top == region.top and region is not nursery.pinned:
+                free_region(region)
+    freed = choose_candidates()
+    sizing.after_marking(live, freed)
+    cycle.next_swept = layout.first
+    cycle.phase = Phase.SWEEPING
+    cycle.wants_trimming = True
+    nursery.pause_wanted = False
+
+
+def abandon_cycle() -> None:
+    """A full collection is about to do the cycle's work."""
+    _set_marking(False)
+    snapshot.logged.clear()
+    abandon_candidates()
+    for region in regions_in_use():
+        clear_marks(region)
+    cycle.phase = Phase.IDLE
+    nursery.pause_wanted = False

@@ -1,0 +1,168 @@
+"""Objects as the collector reads them: their headers, their sizes and their reference slots.
+
+In place of a class, a header's first half may hold GAP or FORWARDED. The second half then holds the gap's size, or the
+bits of the reference to the copy. Gaps stand in for dead objects, so that a region can be walked from end to end.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from samovar.lowlevel import (
+    Address,
+    Ptr,
+    Ref,
+    align_up,
+    i32,
+    inline,
+    likely,
+    reinterpret,
+    target,
+    trailing_zeros,
+    u32,
+    u64,
+)
+from samovar.spec.layout import ARRAY_BASE_OFFSET, ARRAY_LENGTH_OFFSET, OBJECT_ALIGNMENT
+from samovar.vm.heap.shapes import EXTENSION_SIZE, Extension, Form, Shape
+from samovar.vm.linking.classes import Class
+
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+GAP = 0
+FORWARDED = 1
+
+
+@inline
+def header_at(start: Address) -> Ptr[u64]:
+    return reinterpret(Ptr[u64], start)
+
+
+@inline
+def make_header(first: int, second: int) -> u64:
+    return u64(first) << 32 | u64(second) if target().is_big_endian else u64(second) << 32 | u64(first)
+
+
+@inline
+def first_half(header: u64) -> int:
+    return u32(header >> 32 if target().is_big_endian else header)
+
+
+@inline
+def second_half(header: u64) -> int:
+    return u32(header if target().is_big_endian else header >> 32)
+
+
+@inline
+def write_header(start: Address, klass: Class) -> None:
+    header_at(start)[0] = make_header(reinterpret(int, klass), 0)
+
+
+def write_gap(start: Address, end: Address) -> None:
+    if start < end:
+        header_at(start)[0] = make_header(GAP, end - start)
+
+
+@inline
+def is_gap(start: Address) -> bool:
+    return first_half(header_at(start)[0]) == GAP
+
+
+@inline
+def shape_in(header: u64) -> Shape:
+    return reinterpret(Class, first_half(header)).shape
+
+
+@inline
+def shape_at(start: Address) -> Shape:
+    return reinterpret(Class, int(reinterpret(Ptr[u32], start)[0])).shape
+
+
+@inline
+def slot_at(start: Address, offset: int) -> Ptr[Ref]:
+    return reinterpret(Ptr[Ref], start + offset)
+
+
+@inline
+def length_at(start: Address) -> int:
+    return reinterpret(Ptr[i32], start + ARRAY_LENGTH_OFFSET)[0]
+
+
+@inline
+def array_size(length: int, element_shift: int) -> int:
+    return align_up(ARRAY_BASE_OFFSET + (length << element_shift), OBJECT_ALIGNMENT)
+
+
+@inline
+def extension_at(start: Address, shape: Shape) -> Extension:
+    return reinterpret(Extension, start + shape.size)
+
+
+def extension_of(ref: Ref) -> Extension:
+    return extension_at(ref.address, shape_at(ref.address))
+
+
+@inline
+def size_at(start: Address, shape: Shape) -> int:
+    if likely(shape.form <= Form.PHANTOM):
+        return shape.size
+    if shape.form >= Form.REFERENCE_ARRAY:
+        return array_size(length_at(start), shape.element_shift)
+    return extension_at(start, shape).size
+
+
+def size_of_object(ref: Ref) -> int:
+    return size_at(ref.address, shape_at(ref.address))
+
+
+def objects_between(start: Address, end: Address) -> Iterator[Address]:
+    """Those that start in a walkable range, which itself starts at an object or a gap."""
+    at = start
+    while at < end:
+        if is_gap(at):
+            at += second_half(header_at(at)[0])
+        else:
+            following = at + size_at(at, shape_at(at))
+            yield at
+            at = following
+
+
+@inline
+def has_simple_slots(shape: Shape) -> bool:
+    """Whether `mapped_slots` finds them all, and all are strong."""
+    return shape.form == Form.PLAIN and shape.slot_map != 0
+
+
+def mapped_slots(start: Address, shape: Shape) -> Iterator[Ptr[Ref]]:
+    remaining = shape.slot_map
+    while remaining != 0:
+        yield slot_at(start, 0) + trailing_zeros(remaining)
+        remaining &= remaining - 1
+
+
+def slots_between(first: Ptr[Ref], end: Ptr[Ref]) -> Iterator[Ptr[Ref]]:
+    slot = first
+    while slot < end:
+        yield slot
+        slot += 1
+
+
+def element_slots(start: Address, low: Address, high: Address) -> Iterator[Ptr[Ref]]:
+    """Those of a reference array's slots that lie in [low, high)."""
+    first = slot_at(start, ARRAY_BASE_OFFSET)
+    yield from slots_between(max(first, slot_at(low, 0)), min(first + length_at(start), slot_at(high, 0)))
+
+
+def all_slots(start: Address, shape: Shape) -> Iterator[Ptr[Ref]]:
+    """Every reference in any object, a referent included."""
+    yield from mapped_slots(start, shape)
+    for offset in shape.far_offsets:
+        yield slot_at(start, offset)
+    first = slot_at(start, ARRAY_BASE_OFFSET)
+    count = 0
+    if shape.form == Form.REFERENCE_ARRAY:
+        count = length_at(start)
+    elif shape.form == Form.MIRROR or shape.form == Form.STACK_CHUNK:
+        first = slot_at(start, shape.size + EXTENSION_SIZE)
+        count = extension_at(start, shape).reference_count
+    yield from slots_between(first, first + count)

@@ -1,0 +1,61 @@
+"""What the collector knows about a class: how large its objects are, and where their references lie."""
+
+from __future__ import annotations
+
+from enum import IntEnum
+
+from samovar.lowlevel import Ref, Span, Struct, align_up, i32, u32, u64
+from samovar.spec.layout import OBJECT_ALIGNMENT, REFERENCE_SIZE
+
+MAPPED_BYTES = 64 * REFERENCE_SIZE  # How much of an object `Shape.slot_map` describes.
+
+
+class Form(IntEnum):
+    """How to size and scan an object. Forms up to PHANTOM have a fixed size."""
+
+    PLAIN = 0
+    SOFT = 1
+    WEAK = 2
+    FINAL = 3
+    PHANTOM = 4
+    MIRROR = 5
+    STACK_CHUNK = 6
+    REFERENCE_ARRAY = 7
+    PRIMITIVE_ARRAY = 8
+
+
+class Extension(Struct):
+    """Follows the fields of a mirror or a stack chunk, whose class does not fix its size."""
+
+    size: u32  # Of the whole object.
+    reference_count: u32  # A mirror's static references, which follow.
+
+
+EXTENSION_SIZE = 8
+MIRROR_PREFIX = EXTENSION_SIZE
+
+
+class Shape(Struct):
+    form: Form
+    size: i32  # Of an instance, aligned, without any extension.
+    slot_map: u64  # Bit n is set when there is a reference at offset 4n.
+    far_offsets: Span[u32]  # Every reference's offset, but only if `slot_map` cannot hold them all.
+    element_shift: i32
+    is_leaf: bool  # Its objects hold no reference.
+    keeper: Ref  # Of a class that can be unloaded: its mirror, which each of its objects keeps alive.
+
+    def describe_instances(self, form: Form, size: int, offsets: Span[u32]) -> None:
+        """`offsets` names every reference field, inherited ones too, and lives as long as the class."""
+        self.form = form
+        self.size = align_up(size, OBJECT_ALIGNMENT)
+        self.is_leaf = form == Form.PLAIN and len(offsets) == 0
+        if any(offset >= MAPPED_BYTES for offset in offsets):
+            self.far_offsets = offsets
+            return
+        for offset in offsets:
+            self.slot_map |= u64(1) << (offset // REFERENCE_SIZE)
+
+    def describe_arrays(self, element_shift: int, holds_references: bool) -> None:
+        self.form = Form.REFERENCE_ARRAY if holds_references else Form.PRIMITIVE_ARRAY
+        self.element_shift = element_shift
+        self.is_leaf = not holds_references

@@ -1,0 +1,76 @@
+"""What the heap reports: its sizes in bytes, its counters, and the lines of -Xlog:gc."""
+
+from __future__ import annotations
+
+from samovar.lowlevel import libc, scratch_scope, write_text
+from samovar.vm.heap.mutator import Mutator
+from samovar.vm.heap.regions import REGION_SIZE, YOUNG, regions_in_use
+from samovar.vm.heap.sizing import sizing
+from samovar.vm.heap.space import space
+from samovar.vm.launch.clock import uptime_nanos
+from samovar.vm.launch.options import MIB, options
+from samovar.vm.launch.statistics import counter
+
+YOUNG_COUNT = counter("heap", "young_collections")
+YOUNG_NANOS = counter("heap", "young_nanos")
+MIXED_COUNT = counter("heap", "mixed_collections")  # These count as young ones too.
+REMARK_COUNT = counter("heap", "concurrent_cycles")
+REMARK_NANOS = counter("heap", "remark_nanos")
+FULL_COUNT = counter("heap", "full_collections")
+FULL_NANOS = counter("heap", "full_nanos")
+LONGEST_PAUSE = counter("heap", "longest_pause_nanos")
+PEAK_BYTES = counter("heap", "peak_bytes")
+
+
+def max_bytes() -> int:
+    return sizing.max_regions * REGION_SIZE
+
+
+def committed_bytes() -> int:
+    return max(sizing.capacity, min(space.used, sizing.max_regions)) * REGION_SIZE
+
+
+def used_bytes() -> int:
+    """With the threads' buffers, used or not."""
+    return min(young_bytes() + old_bytes(), committed_bytes())
+
+
+def young_bytes() -> int:
+    return _bytes_in(young=True)
+
+
+def old_bytes() -> int:
+    return _bytes_in(young=False)
+
+
+def _bytes_in(young: bool) -> int:
+    total = 0
+    with space.lock:
+        for region in regions_in_use():
+            if (region.state >= YOUNG) == young:
+                total += region.used
+    return total
+
+
+def allocated_bytes(mutator: Mutator) -> int:
+    """All that a thread has ever allocated."""
+    return mutator.allocated - (mutator.end - mutator.top)
+
+
+def log_pause(kind: str, regions_before: int, nanos: int) -> None:
+    LONGEST_PAUSE.set(max(LONGEST_PAUSE.value, nanos))
+    PEAK_BYTES.set(space.peak_used * REGION_SIZE)
+    if options.log_gc:
+        with scratch_scope():
+            before = regions_before * REGION_SIZE // MIB
+            sizes = f"{before}M->{space.used * REGION_SIZE // MIB}M({committed_bytes() // MIB}M)"
+            log_line(f"GC({sizing.collections}) Pause {kind} {sizes} {_thousandths(nanos // 1000)}ms")
+
+
+def log_line(text: str) -> None:
+    write_text(libc.STDOUT, f"[{_thousandths(uptime_nanos() // 1_000_000)}s][info][gc] {text}\n")
+
+
+def _thousandths(count: int) -> str:
+    digits = f"{1000 + count % 1000}"
+    return f"{count // 1000}.{digits[1:]}"
