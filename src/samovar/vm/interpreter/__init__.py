@@ -1,1 +1,1 @@
-"""The bytecode interpreter, its frames and its profiles."""
+"""The interpreter, and the side stack that indexes every Java frame."""

@@ -1,0 +1,227 @@
+"""The ways into an interpreted frame, and the way back out to native code.
+
+A method's `start` is its first translated instruction, or one that it shares with others of its kind: untranslated,
+native, abstract, or one of the synthetic methods through which method handles call.
+"""
+
+from __future__ import annotations
+
+from samovar.lowlevel import (
+    Address,
+    BareFunction,
+    Error,
+    Inline,
+    Struct,
+    bare,
+    caller_stack_pointer,
+    i32,
+    inline,
+    reinterpret,
+    return_address,
+    scratch_scope,
+    signature,
+    size_of,
+    stack_pointer,
+    static,
+    tail,
+    u64,
+    unlikely,
+)
+from samovar.vm.classfile.members import Method, Polymorphic
+from samovar.vm.code.broker import request_compilation
+from samovar.vm.exceptions import java_error, null_pointer, stack_overflow
+from samovar.vm.interpreter.calls import REGISTER_ARGUMENTS
+from samovar.vm.interpreter.control import may_compile
+from samovar.vm.interpreter.frames import Exit, Frame, Instruction, exit_code
+from samovar.vm.interpreter.handlers import Unusual, after, handler_of, publish, quick, resolver, slow
+from samovar.vm.interpreter.instructions import ENTRY_BCI
+from samovar.vm.interpreter.invokes import calling, land
+from samovar.vm.interpreter.memory import throw_null_pointer
+from samovar.vm.interpreter.unwinding import unwind
+from samovar.vm.launch.flags import flag
+from samovar.vm.linking.classes import class_of
+from samovar.vm.linking.dispatch import select_interface, select_virtual
+from samovar.vm.linking.handles import form_target, member_target
+from samovar.vm.linking.messages import method_text
+from samovar.vm.natives.calls import call_native
+from samovar.vm.threads.monitors import lock, unlock
+from samovar.vm.threads.safepoints import reach_safepoint
+from samovar.vm.threads.thread import Thread, current_thread
+from samovar.vm.values import as_ref
+
+CALL_PERIOD = flag("CompileThreshold", 1024, "Ask to compile a method each time it has had this many more calls.")
+
+
+@bare
+@signature([u64] * REGISTER_ARGUMENTS, int)
+def interpret(method: Method, *words: u64) -> int:
+    """The `entry` of every method that has no compiled code."""
+    thread = current_thread()
+    stack = thread.stack
+    frame = stack.push_exit(caller_stack_pointer(), return_address()).header.next_record(size_of(Exit))
+    frame.method_address = reinterpret(int, method)
+    for register, word in enumerate(words):
+        frame.words[register] = word
+    for position in range(REGISTER_ARGUMENTS, method.argument_count):
+        frame.words[position] = stack.arguments[position]
+    if unlikely(stack_pointer() < stack.native_limit or reinterpret(Address, frame) > stack.side_limit):
+        return tail(_overflow)(frame, thread)
+    start = method.execution.start.load_acquire()
+    return tail(handler_of(start))(start, frame, thread)
+
+
+@bare
+def _leave(pc: Instruction, record: Exit, thread: Thread) -> int:
+    thread.stack.top = record.header.below
+    return int(record.result)
+
+
+@bare
+def _overflow(unentered: Frame, thread: Thread) -> int:
+    thread.stack.top = unentered.below
+    stack_overflow()
+    return tail(unwind)()
+
+
+@inline
+def _overflows(frame: Frame, thread: Thread) -> bool:
+    return reinterpret(Address, frame) + frame.method.execution.frame_size > thread.stack.side_limit
+
+
+@inline
+def _is_due(method: Method) -> bool:
+    return i32(method.execution.invocations - method.execution.next_request) >= 0
+
+
+@calling(throw_null_pointer, "restart")
+def _restart(pc: Instruction, frame: Frame) -> Frame:
+    """Begin the call again, now that the frame's method, or the way to run it, has changed."""
+    return frame
+
+
+@bare
+def _enter_slowly(pc: Instruction, frame: Frame, thread: Thread) -> int:
+    if _overflows(frame, thread):
+        return tail(_overflow)(frame, thread)
+    publish(pc, frame, thread)
+    if thread.poll.load_relaxed() != 0:
+        reach_safepoint()
+    method = frame.method
+    if _is_due(method):
+        method.execution.next_request = method.execution.invocations + CALL_PERIOD.value
+        if may_compile(frame):
+            request_compilation(method, -1)
+    following = after(pc, Instruction)
+    return tail(handler_of(following))(following, frame, thread)
+
+
+@quick(Instruction, _enter_slowly)
+def enter(pc: Instruction, frame: Frame, thread: Thread) -> Instruction:
+    """The first instruction of all translated code."""
+    method = frame.method
+    method.execution.invocations += 1
+    if unlikely(_is_due(method) or _overflows(frame, thread) or thread.poll.load_relaxed() != 0):
+        raise Unusual()
+    return after(pc, Instruction)
+
+
+@resolver(Instruction)
+def _translate(pc: Instruction, frame: Frame) -> BareFunction:
+    from samovar.vm.interpreter.translator import translate
+
+    frame.method.execution.next_request = CALL_PERIOD.value
+    translate(frame.method)
+    return _restart
+
+
+@slow(Instruction)
+def _refuse_abstract(pc: Instruction, frame: Frame, thread: Thread) -> Instruction:
+    raise java_error("java/lang/AbstractMethodError", f"'{method_text(frame.method)}'")
+
+
+def _run_synchronized(frame: Frame) -> u64:
+    monitor = frame.method.holder.mirror if frame.method.is_static else as_ref(frame.words[0])
+    lock(monitor)
+    try:
+        result = call_native(frame.method, frame.words)
+    except Error:
+        unlock(monitor)
+        raise
+    # Unlocking may not collect: nothing protects a reference in `result`.
+    unlock(monitor)
+    return result
+
+
+@bare
+def _run_native(pc: Instruction, frame: Frame, thread: Thread) -> int:
+    publish(pc, frame, thread)
+    method = frame.method
+    try:
+        with scratch_scope():
+            result = _run_synchronized(frame) if unlikely(method.is_synchronized) else call_native(method, frame.words)
+    except Error:
+        return tail(unwind)()
+    caller = frame.below
+    following = land(caller, result)
+    return tail(handler_of(following))(following, caller, thread)
+
+
+def _linked_method(frame: Frame) -> Method:
+    """The method that a synthetic one stands for. It takes the same arguments, less a trailing MemberName."""
+    linker = frame.method
+    has_receiver = linker.polymorphic != Polymorphic.LINK_TO_STATIC and linker.polymorphic != Polymorphic.LINK_TO_NATIVE
+    if has_receiver and not as_ref(frame.words[0]):
+        raise null_pointer()
+    last = as_ref(frame.words[linker.argument_count - 1])
+    match linker.polymorphic:
+        case Polymorphic.INVOKE_BASIC:
+            return form_target(as_ref(frame.words[0]))
+        case Polymorphic.LINK_TO_VIRTUAL:
+            return select_virtual(class_of(as_ref(frame.words[0])), member_target(last))
+        case Polymorphic.LINK_TO_INTERFACE:
+            return select_interface(class_of(as_ref(frame.words[0])), member_target(last))
+        case Polymorphic.LINK_TO_NATIVE:
+            raise java_error("java/lang/UnsupportedOperationException", "samovar does not implement linkToNative")
+        case _:
+            return member_target(last)
+
+
+@resolver(Instruction)
+def _link(pc: Instruction, frame: Frame) -> BareFunction:
+    frame.method_address = reinterpret(int, _linked_method(frame))
+    return _restart
+
+
+class SharedStarts(Struct):
+    untranslated: Inline[Instruction]
+    abstract: Inline[Instruction]
+    native: Inline[Instruction]
+    linker: Inline[Instruction]
+
+
+_starts = static(SharedStarts)
+
+
+def _begin_with(start: Instruction, handler: BareFunction) -> None:
+    start.handler = handler
+    start.bci = ENTRY_BCI
+
+
+def start_interpreter() -> None:
+    _begin_with(_starts.untranslated, _translate)
+    _begin_with(_starts.abstract, _refuse_abstract)
+    _begin_with(_starts.native, _run_native)
+    _begin_with(_starts.linker, _link)
+    exit_code.leave.handler = _leave
+
+
+def prepare(method: Method) -> None:
+    execution = method.execution
+    execution.entry = interpret
+    execution.frame_size = size_of(Frame) + size_of(u64) * method.argument_count
+    if method.polymorphic != Polymorphic.NONE:
+        execution.start.store_relaxed(_starts.linker)
+    elif method.is_native:
+        execution.start.store_relaxed(_starts.native)
+    else:
+        execution.start.store_relaxed(_starts.abstract if method.is_abstract else _starts.untranslated)

@@ -1,0 +1,53 @@
+"""From an empty process to a running class library, in the order that the library's own start-up expects."""
+
+from __future__ import annotations
+
+from samovar.vm.classfile.symbols import start_symbols
+from samovar.vm.heap.startup import start_heap
+from samovar.vm.heap.unsafe import set_unsafe_constants
+from samovar.vm.interpreter.calls import call
+from samovar.vm.interpreter.entries import start_interpreter
+from samovar.vm.launch.shutdown import halt
+from samovar.vm.linking.known import KnownClass
+from samovar.vm.linking.startup import start_linking
+from samovar.vm.natives.libraries import load_java_library
+from samovar.vm.threads.java_threads import create_main_thread
+from samovar.vm.threads.lifecycle import attach_main_thread
+from samovar.vm.throwables import start_throwables
+from samovar.vm.values import as_int
+
+SYSTEM = KnownClass("java/lang/System")
+CORE_PHASE = SYSTEM.method("initPhase1", "()V")
+MODULE_PHASE = SYSTEM.method("initPhase2", "(ZZ)I")
+LOADER_PHASE = SYSTEM.method("initPhase3", "()V")
+
+BEFORE_THREADS = tuple(map(KnownClass, ("java/lang/String", "java/lang/System", "java/lang/Class")))
+# AccessibleObject must register its access before ReflectionFactory asks, and Finalizer starts a thread of its own.
+BEFORE_CORE_PHASE = tuple(map(KnownClass, ("java/lang/Module", "java/lang/reflect/Method", "java/lang/ref/Finalizer")))
+# Threads that first met these at once, each in another order, could deadlock.
+METHOD_HANDLE_CORE = tuple(
+    KnownClass(f"java/lang/invoke/{name}") for name in ("MethodHandle", "MemberName", "MethodHandleNatives")
+)
+
+
+def boot() -> None:
+    """Returns with the calling thread attached and running."""
+    start_symbols()
+    start_interpreter()
+    start_heap()
+    attach_main_thread()
+    start_linking()
+    load_java_library()
+    for known in BEFORE_THREADS:
+        known.initialized()
+    create_main_thread()
+    set_unsafe_constants()
+    start_throwables()
+    for known in BEFORE_CORE_PHASE:
+        known.initialized()
+    call(CORE_PHASE.get())
+    for known in METHOD_HANDLE_CORE:
+        known.initialized()
+    if as_int(call(MODULE_PHASE.get(), False, False)) != 0:
+        halt(1)  # The library has printed the reason.
+    call(LOADER_PHASE.get())

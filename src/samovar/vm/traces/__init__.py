@@ -1,0 +1,1 @@
+"""Stack traces, and the other questions that Java asks about its own stack."""
