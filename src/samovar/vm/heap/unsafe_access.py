@@ -3,7 +3,7 @@
 A place is an object and an offset. Null's address is zero, so the same sum serves for memory outside the heap.
 """
 
-from typing import Any, TypeVar
+from typing import Any
 
 from samovar.lowlevel import (
     Address,
@@ -33,8 +33,6 @@ from samovar.vm.heap.access import (
 )
 from samovar.vm.natives.entry import native
 from samovar.vm.threads.thread import current_thread
-
-T = TypeVar("T", bound=int)
 
 UNSAFE = "jdk/internal/misc/Unsafe"
 OBJECT = "Ljava/lang/Object;"
@@ -167,7 +165,7 @@ def copy_swapping(
         _swap_each(u64, target, target_offset, size)
 
 
-def _swap_each(kind: type[T], holder: Ref, offset: int, size: int) -> None:
+def _swap_each(kind: type[int], holder: Ref, offset: int, size: int) -> None:
     first = field_at(kind, holder, offset)
     for index in range(size // size_of(kind)):
         (first + index).store_unaligned(byte_swap(kind, (first + index).load_unaligned()))

@@ -1,4 +1,4 @@
-"""-XX:+VerifyHeap: check the heap, the cards and the marks around every pause, and end the process if they are wrong."""
+"""-XX:+VerifyHeap: check the heap, its cards and its marks around every pause. A fault ends the process."""
 
 from __future__ import annotations
 
