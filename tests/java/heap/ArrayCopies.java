@@ -1,3 +1,4 @@
+// mode: -Xint -XX:CollectEvery=50
 import java.util.Arrays;
 
 /** System.arraycopy and clone: what they copy, and what they say when they cannot. */

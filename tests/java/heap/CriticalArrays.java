@@ -1,3 +1,4 @@
+// samovar: -XX:+VerifyHeap
 import java.util.Arrays;
 import java.util.Random;
 import java.util.zip.CRC32;

@@ -1,3 +1,4 @@
+// samovar: -XX:+VerifyHeap -Xmn2m -XX:InitiatingHeapOccupancyPercent=0
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;

@@ -1,3 +1,4 @@
+// samovar: -XX:+VerifyHeap
 import java.lang.ref.Cleaner;
 import java.lang.ref.PhantomReference;
 import java.lang.ref.Reference;

@@ -106,7 +106,7 @@ def new_mirror(class_class: Class, static_reference_count: int, size: int) -> Re
     mirror = _at(allocate_pinned(size), class_class)
     extension = extension_of(mirror)
     extension.size = size
-    extension.reference_count = static_reference_count
+    extension.detail = static_reference_count
     return mirror
 
 

@@ -21,6 +21,7 @@ from samovar.vm.heap.sizing import sizing
 from samovar.vm.heap.snapshot import hand_over_log, snapshot
 from samovar.vm.heap.space import regions_for, space, take_regions
 from samovar.vm.launch.flags import flag
+from samovar.vm.launch.statistics import counter
 from samovar.vm.threads.thread import current_thread
 
 ZEROING_STEP = 16 << 10  # Small enough to stay in the first-level cache until it is used.
@@ -28,6 +29,7 @@ SMALLEST_BUFFER = 2 << 10
 WASTE_FRACTION = 16  # A buffer with more than this part left is kept, and an object that does not fit goes elsewhere.
 
 COLLECT_EVERY = flag("CollectEvery", 0, "Collect at every nth allocation, to expose references that were not tracked.")
+ALLOCATED_BY_ENDED = counter("heap", "bytes_allocated_by_ended_threads")
 
 
 class Nursery(Struct):
@@ -50,6 +52,8 @@ def attach_mutator(mutator: Mutator) -> None:
 
 def detach_mutator(mutator: Mutator) -> None:
     retire_buffer(mutator)
+    ALLOCATED_BY_ENDED.add(mutator.allocated)
+    mutator.allocated = 0
     hand_over_log(mutator)
     mutator.overwritten.release()
     mutator.critical.release()

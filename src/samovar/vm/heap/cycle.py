@@ -87,6 +87,7 @@ def _step() -> bool:
         sweep_region(cycle.next_swept)
         cycle.next_swept += 1
         if cycle.next_swept >= layout.high:
+            snapshot.reads_chunks = False
             cycle.phase = Phase.MIXING if candidates.group_count > 0 else Phase.IDLE
     elif cycle.wants_trimming:
         cycle.wants_trimming = False
@@ -115,6 +116,7 @@ def start_marking() -> None:
             region.live = 0
     marker.begin(soft_cutoff(free_bytes()))
     _set_marking(True)
+    snapshot.reads_chunks = True
     cycle.phase = Phase.MARKING
 
 
@@ -141,6 +143,7 @@ def finish_marking() -> None:
     sizing.after_marking(live, freed)
     cycle.next_swept = layout.first
     cycle.phase = Phase.SWEEPING
+    snapshot.phases += 1
     cycle.wants_trimming = True
     nursery.pause_wanted = False
 
@@ -148,6 +151,7 @@ def finish_marking() -> None:
 def abandon_cycle() -> None:
     """A full collection is about to do the cycle's work."""
     _set_marking(False)
+    snapshot.reads_chunks = False
     snapshot.logged.clear()
     abandon_candidates()
     for region in regions_in_use():

@@ -26,9 +26,11 @@ from samovar.lowlevel import (
     unlikely,
 )
 from samovar.vm.heap.bitmap import is_unmarked_object, mark_word, mark_words
+from samovar.vm.heap.chunks import claim_frames, finish_frames
 from samovar.vm.heap.objects import (
-    all_slots,
     element_slots,
+    fixed_slots,
+    frame_slots,
     has_simple_slots,
     mapped_slots,
     shape_at,
@@ -61,6 +63,7 @@ class Marker(Struct):
 
     def begin(self, soft_cutoff: int) -> None:
         """Mark from the roots, with the world stopped and each `mark_top` set."""
+        snapshot.phases += 1
         self.unscanned.clear()
         self.arrays.clear()
         self.discovered.clear()
@@ -136,9 +139,13 @@ class Marker(Struct):
             if is_unmarked_object(load_racing(referent_slot(start)).address):
                 skipped = referent_slot(start)
                 self.discovered.append(Ref.at(start).bits)
-        for slot in all_slots(start, shape):
+        for slot in fixed_slots(start, shape):
             if slot != skipped:
                 self.mark(load_racing(slot))
+        if shape.form == Form.STACK_CHUNK and claim_frames(start):
+            for slot in frame_slots(start):
+                self.mark_rarely(slot[0])
+            finish_frames(start)
 
     def _scan_slice(self) -> None:
         rest = self.arrays[len(self.arrays) - 1]

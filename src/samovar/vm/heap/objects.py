@@ -153,8 +153,20 @@ def element_slots(start: Address, low: Address, high: Address) -> Iterator[Ptr[R
     yield from slots_between(max(first, slot_at(low, 0)), min(first + length_at(start), slot_at(high, 0)))
 
 
+def frame_slots(chunk: Address) -> Iterator[Ptr[Ref]]:
+    from samovar.vm.continuations.chunks import frozen_slots
+
+    yield from frozen_slots(Ref.at(chunk))
+
+
 def all_slots(start: Address, shape: Shape) -> Iterator[Ptr[Ref]]:
-    """Every reference in any object, a referent included."""
+    yield from fixed_slots(start, shape)
+    if shape.form == Form.STACK_CHUNK:
+        yield from frame_slots(start)
+
+
+def fixed_slots(start: Address, shape: Shape) -> Iterator[Ptr[Ref]]:
+    """Every reference in any object, a referent included, but those in frozen frames."""
     yield from mapped_slots(start, shape)
     for offset in shape.far_offsets:
         yield slot_at(start, offset)
@@ -162,7 +174,7 @@ def all_slots(start: Address, shape: Shape) -> Iterator[Ptr[Ref]]:
     count = 0
     if shape.form == Form.REFERENCE_ARRAY:
         count = length_at(start)
-    elif shape.form == Form.MIRROR or shape.form == Form.STACK_CHUNK:
+    elif shape.form == Form.MIRROR:
         first = slot_at(start, shape.size + EXTENSION_SIZE)
-        count = extension_at(start, shape).reference_count
+        count = extension_at(start, shape).detail
     yield from slots_between(first, first + count)

@@ -28,7 +28,7 @@ class Extension(Struct):
     """Follows the fields of a mirror or a stack chunk, whose class does not fix its size."""
 
     size: u32  # Of the whole object.
-    reference_count: u32  # A mirror's static references, which follow.
+    detail: u32  # A mirror's count of static references, which follow; or who has claimed a chunk's frames.
 
 
 EXTENSION_SIZE = 8

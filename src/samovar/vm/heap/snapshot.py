@@ -11,6 +11,8 @@ LOG_LENGTH = 1024  # How many references a thread gathers before it hands them o
 
 class Snapshot(Struct):
     marking: bool  # Changes only while the world is stopped. Each mutator has a copy.
+    reads_chunks: bool  # The background thread is marking or sweeping.
+    phases: int  # How many markings and sweeps have begun.
     lock: Inline[Mutex]
     logged: Inline[List[u32]]
 

@@ -9,8 +9,9 @@ from __future__ import annotations
 from samovar.lowlevel import Inline, List, Ptr, Ref, Struct, inline, static
 from samovar.vm.heap.bitmap import clear_marks, next_marked, next_unmarked
 from samovar.vm.heap.cards import note_object, remember_slot
+from samovar.vm.heap.chunks import claim_frames, finish_frames
 from samovar.vm.heap.marking import load_racing
-from samovar.vm.heap.objects import all_slots, element_slots, objects_between, shape_at, write_gap
+from samovar.vm.heap.objects import element_slots, fixed_slots, frame_slots, objects_between, shape_at, write_gap
 from samovar.vm.heap.regions import (
     CANDIDATE,
     FREE,
@@ -103,8 +104,12 @@ def sweep_region(index: int) -> None:
             for slot in element_slots(start, region.start, region.end):
                 _remember_if_needed(slot, region)
         elif head is region:
-            for slot in all_slots(start, shape):
+            for slot in fixed_slots(start, shape):
                 _remember_if_needed(slot, region)
+            if shape.form == Form.STACK_CHUNK and claim_frames(start):
+                for slot in frame_slots(start):
+                    _remember_if_needed(slot, region)
+                finish_frames(start)
 
 
 @inline

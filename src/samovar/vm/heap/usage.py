@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from samovar.lowlevel import libc, scratch_scope, write_text
+from samovar.vm.heap.buffers import ALLOCATED_BY_ENDED
 from samovar.vm.heap.mutator import Mutator
 from samovar.vm.heap.regions import REGION_SIZE, YOUNG, regions_in_use
 from samovar.vm.heap.sizing import sizing
@@ -10,6 +11,7 @@ from samovar.vm.heap.space import space
 from samovar.vm.launch.clock import uptime_nanos
 from samovar.vm.launch.options import MIB, options
 from samovar.vm.launch.statistics import counter
+from samovar.vm.threads.safepoints import all_threads, world
 
 YOUNG_COUNT = counter("heap", "young_collections")
 YOUNG_NANOS = counter("heap", "young_nanos")
@@ -55,6 +57,14 @@ def _bytes_in(young: bool) -> int:
 def allocated_bytes(mutator: Mutator) -> int:
     """All that a thread has ever allocated."""
     return mutator.allocated - (mutator.end - mutator.top)
+
+
+def total_allocated_bytes() -> int:
+    with world.lock:
+        total = ALLOCATED_BY_ENDED.value
+        for thread in all_threads():
+            total += allocated_bytes(thread.mutator)
+    return total
 
 
 def log_pause(kind: str, regions_before: int, nanos: int) -> None:
