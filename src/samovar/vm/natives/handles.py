@@ -1,0 +1,67 @@
+"""JNI references. Zero is null, an odd number indexes the thread's local references, and any other is a `Root`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TypeAlias
+
+from samovar.lowlevel import NULL, Ref, inline, reinterpret, u64
+from samovar.vm.heap.roots import Root
+from samovar.vm.threads.safepoints import resume_running, stop_running
+from samovar.vm.threads.thread import Activity, Thread
+
+Handle: TypeAlias = u64
+
+LOCAL_TAG = 1
+
+
+@inline
+def is_local(handle: Handle) -> bool:
+    return handle & LOCAL_TAG != 0
+
+
+@inline
+def local_index(handle: Handle) -> int:
+    return int(handle >> 1)
+
+
+@inline
+def local_handle(thread: Thread, ref: Ref) -> Handle:
+    return u64(thread.handles.add(ref) << 1 | LOCAL_TAG) if ref else u64(0)
+
+
+@inline
+def resolve_handle(thread: Thread, handle: Handle) -> Ref:
+    return thread.handles.table[local_index(handle)] if is_local(handle) else resolve_global(handle)
+
+
+def resolve_global(handle: Handle) -> Ref:
+    return reinterpret(Root, handle).get() if handle != 0 else NULL
+
+
+@contextmanager
+def handle_scope(thread: Thread) -> Iterator[None]:
+    """Drop, on exit, the local references made inside, and any frames that were pushed and never popped."""
+    handles = thread.handles
+    outer_floor = handles.floor
+    outer_pushes = len(handles.pushed_floors)
+    start = handles.count
+    handles.floor = start
+    try:
+        yield
+    finally:
+        while len(handles.pushed_floors) > outer_pushes:
+            handles.pushed_floors.pop()
+        handles.count = start
+        handles.floor = outer_floor
+
+
+@contextmanager
+def in_native(thread: Thread) -> Iterator[None]:
+    """Run C code that may call JNI or a JVM_ function. The body must not use a Ref."""
+    stop_running(thread, Activity.NATIVE)
+    try:
+        yield
+    finally:
+        resume_running(thread)

@@ -1,0 +1,1 @@
+"""The Java Native Interface: the functions of `JNIEnv` and of `JavaVM`."""
