@@ -4,13 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from enum import IntFlag
-from typing import NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
-from samovar.lowlevel import Address, Inline, Ptr, Span, Struct, inline, u8, u16
+from samovar.lowlevel import Address, Inline, Ptr, Span, Struct, inline, u8, u16, u64
 from samovar.vm.classfile.attributes import find_attribute
 from samovar.vm.classfile.constants import ConstantPool, u2_at, u2_list
 from samovar.vm.classfile.members import ACC_INTERFACE, Field, Member, Method, Trait
 from samovar.vm.classfile.symbols import Symbol
+
+if TYPE_CHECKING:
+    from samovar.vm.linking.classes import Class
 
 M = TypeVar("M", bound=Member)
 
@@ -22,10 +25,12 @@ class Origin(IntFlag):
     """What the definer knows about a class file."""
 
     UNKNOWN = 0
-    TRUSTED = 1  # The JDK's own, or verification is off: skip the format checks and the verifier.
+    TRUSTED = 1  # The JDK's own, from its image or its generators: skip the format checks and the verifier.
     PRIVILEGED = 2  # The JDK's annotations for the VM count: the boot and platform loaders, and lambda forms.
     HIDDEN = 4  # A hidden class.
     LASTING = 8  # The bytes outlive the class, so they need no copy.
+    UNVERIFIED = 16  # Check the format, but not the bytecode: -Xverify:none, or the boot class path.
+    BUILT_IN = 32  # Defined by the boot, platform or application loader, which accept any spelling of a name.
 
 
 class InnerClass(NamedTuple):
@@ -79,6 +84,8 @@ class ClassFile(Struct):
     permitted_subclasses: Address
     inner_class_table: Address
     record_components: Address
+    digest_high: u64  # Zero until digest.py is asked.
+    digest_low: u64
 
     @property
     def is_interface(self) -> bool:
@@ -133,3 +140,8 @@ class ClassFile(Struct):
             if entry.inner_index and self.pool.class_name_at(entry.inner_index) is self.name:
                 return entry.flags & DECLARED_CLASS_FLAGS
         return self.flags & DECLARED_CLASS_FLAGS
+
+
+def class_name_in(holder: Class, index: int) -> Symbol:
+    """The name in a CLASS entry. A hidden class's own entry has the name that the VM gave it."""
+    return holder.name if index == holder.file.this_index else holder.file.pool.class_name_at(index)

@@ -40,9 +40,8 @@ MIXER = 0x2545F4914F6CDD1D
 
 
 class Symbol(Struct):
-    text: str
+    text: str  # A zero byte follows it.
     hash: u32
-    checked: u32  # The grammars that the text is known to obey. See names.py.
     signature: Signature | None  # A method descriptor's decoded form, once someone has asked for it.
 
     def __str__(self) -> str:
@@ -137,7 +136,7 @@ def _create(text: str, text_hash: int) -> Symbol:
         existing = _find(text, text_hash)
         if existing is not None:
             return existing
-        storage = _take(size_of(Symbol) + len(text))
+        storage = _take(size_of(Symbol) + len(text) + 1)
         copy_bytes(storage + size_of(Symbol), bytes_of(text), len(text))
         symbol = reinterpret(Symbol, storage)
         symbol.text = text_of(storage + size_of(Symbol), len(text))

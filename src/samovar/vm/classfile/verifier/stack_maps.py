@@ -1,0 +1,156 @@
+"""Decoding a method's StackMapTable (JVMS 4.7.4), starting from the frame that its descriptor implies."""
+
+from __future__ import annotations
+
+from enum import IntEnum
+
+from samovar.lowlevel import Address, Struct, local, scratch, scratch_array
+from samovar.spec.opcodes import Op
+from samovar.vm.classfile.attributes import STACK_MAP_TABLE, find_attribute
+from samovar.vm.classfile.constants import Tag
+from samovar.vm.classfile.descriptors import parameters
+from samovar.vm.classfile.symbols import JAVA_LANG_OBJECT
+from samovar.vm.classfile.verifier import types
+from samovar.vm.classfile.verifier.state import Frame, Local, State
+from samovar.vm.classfile.verifier.types import UNINITIALIZED_THIS, Type, is_second_half, is_wide, second_half
+from samovar.vm.exceptions import Thrown
+
+# The tags of verification_type_info below 7, which have no operand.
+PLAIN_ITEMS = (types.TOP, types.INT, types.FLOAT, types.DOUBLE, types.LONG, types.NULL_TYPE, UNINITIALIZED_THIS)
+OBJECT_ITEM = 7
+UNINITIALIZED_ITEM = 8
+
+
+class Form(IntEnum):
+    """Where each range of frame types starts."""
+
+    SAME = 0
+    ONE_OPERAND = 64
+    RESERVED = 128
+    ONE_OPERAND_EXTENDED = 247
+    CHOP = 248
+    SAME_EXTENDED = 251
+    APPEND = 252
+    FULL = 255
+
+
+def initial_frame(state: State) -> Frame:
+    frame = scratch(Frame)
+    if not state.method.is_static:
+        constructing = state.method.is_constructor and state.klass.name is not JAVA_LANG_OBJECT
+        _add_local(frame, UNINITIALIZED_THIS if constructing else state.this_type)
+    for parameter in parameters(state.method.descriptor.text):
+        _add_local(frame, types.type_of(parameter))
+    return frame
+
+
+def read_stack_maps(state: State, initial: Frame) -> None:
+    """Fill in `state.frames`."""
+    body = find_attribute(state.pool, state.method.code_attributes, STACK_MAP_TABLE)
+    if not len(body):
+        return
+    table = local(Table, state=state, position=body.start, end=body.start + len(body), bci=-1)
+    frame = initial
+    for _ in range(table.number(2)):
+        frame = table.next_frame(frame)
+        state.require(state.starts_instruction(table.bci), "StackMapTable error: bad offset")
+        state.frames[table.bci] = frame
+    if table.position != table.end:
+        raise table.error("wrong attribute size")
+
+
+class Table(Struct):
+    state: State
+    position: Address
+    end: Address
+    bci: int  # Of the last frame read.
+
+    def error(self, problem: str) -> Thrown:
+        return self.state.format_error(f"StackMapTable format error: {problem}")
+
+    def number(self, size: int) -> int:
+        if self.end - self.position < size:
+            raise self.error("access beyond the end of attribute")
+        value = 0
+        for index in range(size):
+            value = value << 8 | self.position[index]
+        self.position += size
+        return value
+
+    def next_frame(self, previous: Frame) -> Frame:
+        form = self.number(1)
+        self.bci += 1 + (form % Form.ONE_OPERAND if form < Form.RESERVED else self.number(2))
+        if Form.RESERVED <= form < Form.ONE_OPERAND_EXTENDED:
+            raise self.error("reserved frame type")
+        frame = scratch(Frame)
+        if form == Form.FULL:
+            self.read_locals(frame, self.number(2))
+            self.read_stack(frame, self.number(2))
+            return frame
+        frame.last_local = previous.last_local
+        frame.local_count = previous.local_count
+        frame.this_uninitialized = previous.this_uninitialized
+        if form >= Form.APPEND:
+            self.read_locals(frame, form - Form.SAME_EXTENDED)
+        elif Form.CHOP <= form < Form.SAME_EXTENDED:
+            self.chop(frame, Form.SAME_EXTENDED - form)
+        elif Form.ONE_OPERAND <= form <= Form.ONE_OPERAND_EXTENDED:
+            self.read_stack(frame, 1)
+        return frame
+
+    def read_locals(self, frame: Frame, count: int) -> None:
+        for _ in range(count):
+            _add_local(frame, self.read_type())
+        if frame.local_count > self.state.method.max_locals:
+            raise self.error("bad type array size")
+
+    def read_stack(self, frame: Frame, count: int) -> None:
+        frame.stack = scratch_array(Type, 2 * count)
+        for _ in range(count):
+            value = self.read_type()
+            frame.this_uninitialized = frame.this_uninitialized or value == UNINITIALIZED_THIS
+            frame.stack[frame.depth] = value
+            frame.depth += 1
+            if is_wide(value):
+                frame.stack[frame.depth] = second_half(value)
+                frame.depth += 1
+        if frame.depth > self.state.method.max_stack:
+            raise self.error("bad type array size")
+
+    def chop(self, frame: Frame, count: int) -> None:
+        while count:
+            last = frame.last_local
+            if last is None:
+                raise self.error("bad type array size")
+            frame.last_local = last.previous
+            frame.local_count -= 1
+            count -= 0 if is_second_half(last.value) else 1
+        if frame.this_uninitialized:
+            link = frame.last_local
+            while link is not None and link.value != UNINITIALIZED_THIS:
+                link = link.previous
+            frame.this_uninitialized = link is not None
+
+    def read_type(self) -> Type:
+        state = self.state
+        item = self.number(1)
+        if item < OBJECT_ITEM:
+            return PLAIN_ITEMS[item]
+        if item > UNINITIALIZED_ITEM:
+            raise self.error("bad verification type")
+        operand = self.number(2)
+        if item == OBJECT_ITEM:
+            if not state.pool.has(operand, Tag.CLASS):
+                raise self.error("bad class index")
+            return state.class_type(operand)
+        if not state.starts_instruction(operand) or state.code[operand] != Op.NEW:
+            raise self.error("bad offset for Uninitialized")
+        return types.uninitialized(operand)
+
+
+def _add_local(frame: Frame, value: Type) -> None:
+    frame.last_local = scratch(Local, value=value, previous=frame.last_local)
+    frame.local_count += 1
+    frame.this_uninitialized = frame.this_uninitialized or value == UNINITIALIZED_THIS
+    if is_wide(value):
+        _add_local(frame, second_half(value))

@@ -1,0 +1,93 @@
+"""Verifying a class: one pass over each method, which checks the instructions against the stack maps."""
+
+from __future__ import annotations
+
+from samovar.lowlevel import local, scratch_array, scratch_scope, u8, u32
+from samovar.spec.opcodes import Op
+from samovar.vm.classfile.bytecode import falls_through, next_bci, operation_at
+from samovar.vm.classfile.descriptors import result_of
+from samovar.vm.classfile.file import Origin
+from samovar.vm.classfile.members import Method
+from samovar.vm.classfile.verifier.flow import check_throws
+from samovar.vm.classfile.verifier.inference import verify_by_inference
+from samovar.vm.classfile.verifier.instructions import check_instruction
+from samovar.vm.classfile.verifier.stack_maps import initial_frame, read_stack_maps
+from samovar.vm.classfile.verifier.state import Frame, Mark, State
+from samovar.vm.classfile.verifier.structure import check_handlers, check_variable_ranges, mark_instructions
+from samovar.vm.classfile.verifier.types import Type, type_of
+from samovar.vm.classfile.versions import JAVA_6
+from samovar.vm.exceptions import Thrown, take_exception
+from samovar.vm.linking.classes import Class
+
+
+def verify_class(klass: Class) -> None:
+    """Raise VerifyError, ClassFormatError, or what loading another class raised. Trusted classes pass unread."""
+    if klass.file.origin & (Origin.TRUSTED | Origin.UNVERIFIED):
+        return
+    with scratch_scope():
+        if klass.file.major_version < JAVA_6 or not _passes_type_checking(klass):
+            verify_by_inference(klass)
+
+
+def _passes_type_checking(klass: Class) -> bool:
+    """Stack maps are optional in version 50, so there a failure only means that inference must decide."""
+    state = local(State, klass=klass, pool=klass.pool, descriptor_ends=scratch_array(u32, klass.pool.count))
+    with state.descriptor_types:
+        try:
+            for method in klass.file.methods:
+                if method.code:
+                    with scratch_scope():
+                        _check_method(state, method)
+        except Thrown:
+            if not state.rejected or klass.file.major_version > JAVA_6:
+                raise
+            take_exception()
+    return not state.rejected
+
+
+def _check_method(state: State, method: Method) -> None:
+    state.method = method
+    state.code = method.code
+    state.result_type = type_of(result_of(method.descriptor))
+    state.marks = scratch_array(u8, method.code_length)
+    state.frames = scratch_array(Frame | None, method.code_length)
+    state.locals = scratch_array(Type, method.max_locals)
+    state.spare_locals = scratch_array(Type, method.max_locals)
+    state.stack = scratch_array(Type, method.max_stack)
+    mark_instructions(state)
+    check_handlers(state)
+    check_variable_ranges(state)
+    initial = initial_frame(state)
+    read_stack_maps(state, initial)
+    state.adopt(initial)
+    _check_code(state)
+
+
+def _check_code(state: State) -> None:
+    reachable = True
+    state.bci = 0
+    while state.bci < state.method.code_length:
+        frame = state.frames[state.bci]
+        if frame is not None:
+            fits = not reachable or state.fits(frame, state.stack, state.depth)
+            state.require(fits, "Instruction type does not match stack map")
+            state.adopt(frame)
+        else:
+            state.require(reachable, "Expecting a stack map frame")
+        op = operation_at(state.code, state.bci)
+        # A handler sees the locals from before a store, and from after a constructor.
+        if Op.ISTORE <= op <= Op.ASTORE_3:
+            _check_throws_if_needed(state)
+            check_instruction(state, op)
+        else:
+            check_instruction(state, op)
+            _check_throws_if_needed(state)
+        reachable = falls_through(op)
+        state.bci = next_bci(state.code, state.bci)
+    state.require(not reachable, "Control flow falls through code end")
+
+
+def _check_throws_if_needed(state: State) -> None:
+    """Handlers that accepted the last instruction's locals accept the same ones again."""
+    if state.locals_changed or state.marks[state.bci] & Mark.TRY_START:
+        check_throws(state)

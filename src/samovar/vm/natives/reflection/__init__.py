@@ -1,0 +1,1 @@
+"""The natives of core reflection: java.lang.Class and java.lang.reflect."""
