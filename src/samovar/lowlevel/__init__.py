@@ -2,6 +2,7 @@
 
 from samovar.lowlevel.containers import Dict, List
 from samovar.lowlevel.locks import Condition, Mutex, futex_wait, futex_wake
+from samovar.lowlevel.machine import Target, select_target, target
 from samovar.lowlevel.markers import (
     bare,
     build_time,
@@ -46,6 +47,7 @@ from samovar.lowlevel.pointers import (
     acquire_fence,
     address_of,
     caller_stack_pointer,
+    compiler_fence,
     copy_bytes,
     fill_bytes,
     full_fence,
@@ -53,6 +55,7 @@ from samovar.lowlevel.pointers import (
     reinterpret,
     release_fence,
     return_address,
+    spin_hint,
     stack_pointer,
     tail,
     zero,
@@ -101,9 +104,9 @@ from samovar.lowlevel.structs import (
     thread_local,
     variable,
 )
-from samovar.lowlevel.machine import Target, select_target, target
 
 __all__ = [
+    "NULL",
     "Address",
     "Atomic",
     "BareFunction",
@@ -116,7 +119,6 @@ __all__ = [
     "Length",
     "List",
     "Mutex",
-    "NULL",
     "Ptr",
     "Ref",
     "Span",
@@ -140,6 +142,7 @@ __all__ = [
     "c_string",
     "caller_stack_pointer",
     "cold",
+    "compiler_fence",
     "copy_bytes",
     "export",
     "extern",
@@ -151,10 +154,10 @@ __all__ = [
     "full_fence",
     "futex_wait",
     "futex_wake",
+    "i8",
     "i16",
     "i32",
     "i64",
-    "i8",
     "inline",
     "keep",
     "leading_zeros",
@@ -185,6 +188,7 @@ __all__ = [
     "signature",
     "size_of",
     "snippet",
+    "spin_hint",
     "stack_pointer",
     "static",
     "static_array",
@@ -196,10 +200,10 @@ __all__ = [
     "trailing_zeros",
     "trunc_div",
     "trunc_rem",
+    "u8",
     "u16",
     "u32",
     "u64",
-    "u8",
     "unlikely",
     "unsigned_shift_right",
     "variable",

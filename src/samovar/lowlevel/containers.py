@@ -26,6 +26,11 @@ def stride_of(kind: TypeOf[T]) -> int:
     raise CompiledOnlyError
 
 
+@inline
+def mix_hashes(first: int, second: int) -> int:
+    return (first ^ (first >> 32)) * GOLDEN_RATIO_MULTIPLIER + second
+
+
 class List(Struct, Generic[T]):
     """Elements in one block, which moves as it grows. Indexes are not checked."""
 

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from samovar.lowlevel import libc
+from samovar.lowlevel.machine import target
 from samovar.lowlevel.markers import cold, inline
 from samovar.lowlevel.memory import local
 from samovar.lowlevel.pointers import Ptr
 from samovar.lowlevel.scalars import i32, unlikely
 from samovar.lowlevel.structs import Atomic, Struct
-from samovar.lowlevel.machine import target
 
 FUTEX_WAIT_PRIVATE, FUTEX_WAKE_PRIVATE = 128, 129
 ALL_WAITERS = (1 << 31) - 1

@@ -36,6 +36,7 @@ class Target:
     va_list_size: int
 
     futex_syscall: int
+    spin_intrinsic: str = ""  # An LLVM intrinsic with no arguments, for a loop that waits.
 
     @property
     def is_big_endian(self) -> bool:

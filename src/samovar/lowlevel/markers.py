@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from types import FrameType
 from typing import Any, TypeVar, overload
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -39,7 +41,20 @@ def traits_of(function: object) -> Traits:
     return getattr(function, "__dict__", {}).get("__traits__", NO_TRAITS)  # type: ignore[no-any-return]
 
 
+def remember_enclosing_names(definition: Any) -> None:
+    """Keep the variables around a nested definition: Python captures none that only annotations name."""
+    enclosing, nested, _ = definition.__qualname__.rpartition(".<locals>.")
+    frame: FrameType | None = sys._getframe()
+    while nested and frame is not None:
+        if frame.f_code.co_qualname == enclosing:
+            definition.__enclosing__ = dict(frame.f_locals)
+            return
+        frame = frame.f_back
+
+
 def _mark(function: F, **facts: object) -> F:
+    if "__traits__" not in function.__dict__:
+        remember_enclosing_names(function)
     traits = function.__dict__.setdefault("__traits__", Traits())
     for name, fact in facts.items():
         setattr(traits, name, fact)

@@ -123,6 +123,11 @@ class Ref:
     def address(self) -> Address:
         raise CompiledOnlyError
 
+    @property
+    def pinned_address(self) -> Address:
+        """The address of an object that never moves, which may be kept across a collection."""
+        raise CompiledOnlyError
+
     @staticmethod
     @intrinsic
     def from_bits(bits: int) -> Ref:
@@ -214,6 +219,18 @@ def release_fence() -> None:
 @intrinsic
 def full_fence() -> None:
     """Keep all earlier accesses before all later ones."""
+    raise CompiledOnlyError
+
+
+@intrinsic
+def compiler_fence() -> None:
+    """Keep the compiler, but not the processor, from moving accesses across this point."""
+    raise CompiledOnlyError
+
+
+@intrinsic
+def spin_hint() -> None:
+    """Tell the processor that this thread is waiting in a loop."""
     raise CompiledOnlyError
 
 

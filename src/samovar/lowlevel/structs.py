@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, Generic, TypeAlias, TypeVar, cast
 
-from samovar.lowlevel.markers import build_time, intrinsic
+from samovar.lowlevel.markers import build_time, intrinsic, remember_enclosing_names
 from samovar.lowlevel.pointers import Ptr
 from samovar.lowlevel.scalars import TypeOf
 
@@ -29,6 +29,10 @@ class Length:
 class Struct:
     """A class whose annotated fields lie in memory as C lays them out. Its values are pointers to that memory."""
 
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        remember_enclosing_names(cls)
+
 
 class Error(Exception):
     """The base of the exceptions that compiled code raises. They carry no data."""
@@ -37,20 +41,27 @@ class Error(Exception):
 _storage_counts: Counter[str] = Counter()
 
 
-class Storage:
+@dataclass(frozen=True, eq=False)
+class Definition:
     """Memory that the library defines. It is named by the module that made it and its order there."""
+
+    kind: object
+    initial: Any
+    count: int | None
+    module: str
+    ordinal: int
+
+
+class Storage:
+    """What stands for such memory in ordinary Python, where its contents do not exist."""
 
     def __init__(self, kind: object, initial: object = None, count: int | None = None) -> None:
         frame = sys._getframe()
         while frame.f_code.co_name != "<module>" and frame.f_back is not None:
             frame = frame.f_back
-        self.kind = kind
-        self.initial = initial
-        self.count = count
-        self.namespace = frame.f_globals
-        self.module: str = self.namespace["__name__"]
-        self.ordinal = _storage_counts[self.module]
-        _storage_counts[self.module] += 1
+        module = frame.f_globals["__name__"]
+        self._definition = Definition(kind, initial, count, module, _storage_counts[module])
+        _storage_counts[module] += 1
 
 
 class Variable(Storage, Generic[T]):
