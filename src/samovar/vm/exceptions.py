@@ -17,6 +17,10 @@ class Thrown(Error):
     """A Java exception is in `thread.exception`."""
 
 
+class Unmounting(Error):
+    """A virtual thread would block. It is to be frozen, and to start the present instruction or native again later."""
+
+
 @inline
 def throw(exception: Ref) -> Thrown:
     current_thread().exception = exception

@@ -112,7 +112,7 @@ def _busy_loop(pc: Loop, frame: Frame, thread: Thread) -> int:
     from samovar.vm.interpreter.resume import enter_loop
 
     publish(pc, frame, thread)
-    if thread.poll.load_relaxed() != 0:
+    if thread.must_stop:
         reach_safepoint()
     if i32(pc.arrivals - pc.next_request) >= 0:
         pc.next_request = pc.arrivals + LOOP_PERIOD.value
@@ -133,7 +133,7 @@ def may_compile(frame: Frame) -> bool:
 
 @inline
 def _arrive(pc: Loop, thread: Thread) -> Instruction:
-    if unlikely(i32(pc.arrivals - pc.next_request) >= 0 or thread.poll.load_relaxed() != 0):
+    if unlikely(i32(pc.arrivals - pc.next_request) >= 0 or thread.must_stop):
         raise Unusual()
     pc.arrivals += 1
     return after(pc, Loop)

@@ -27,7 +27,9 @@ from samovar.lowlevel import (
     u64,
     unlikely,
 )
-from samovar.vm.classfile.members import Method, Polymorphic
+from samovar.spec.layout import Kind
+from samovar.vm.classfile.members import ACC_NATIVE, ACC_STATIC, Method, Polymorphic, Trait
+from samovar.vm.classfile.symbols import intern
 from samovar.vm.code.broker import request_compilation
 from samovar.vm.exceptions import java_error, null_pointer, stack_overflow
 from samovar.vm.interpreter.calls import REGISTER_ARGUMENTS
@@ -35,11 +37,12 @@ from samovar.vm.interpreter.control import may_compile
 from samovar.vm.interpreter.frames import Exit, Frame, Instruction, exit_code
 from samovar.vm.interpreter.handlers import Unusual, after, handler_of, publish, quick, resolver, slow
 from samovar.vm.interpreter.instructions import ENTRY_BCI
-from samovar.vm.interpreter.invokes import calling, land
+from samovar.vm.interpreter.invokes import RETURNS, calling, land
 from samovar.vm.interpreter.memory import throw_null_pointer
+from samovar.vm.interpreter.objects import enter_monitor
 from samovar.vm.interpreter.unwinding import unwind
 from samovar.vm.launch.flags import flag
-from samovar.vm.linking.classes import class_of
+from samovar.vm.linking.classes import Class, class_of
 from samovar.vm.linking.dispatch import select_interface, select_virtual
 from samovar.vm.linking.handles import form_target, member_target
 from samovar.vm.linking.messages import method_text
@@ -104,7 +107,7 @@ def _enter_slowly(pc: Instruction, frame: Frame, thread: Thread) -> int:
     if _overflows(frame, thread):
         return tail(_overflow)(frame, thread)
     publish(pc, frame, thread)
-    if thread.poll.load_relaxed() != 0:
+    if thread.must_stop:
         reach_safepoint()
     method = frame.method
     if _is_due(method):
@@ -120,7 +123,7 @@ def enter(pc: Instruction, frame: Frame, thread: Thread) -> Instruction:
     """The first instruction of all translated code."""
     method = frame.method
     method.execution.invocations += 1
-    if unlikely(_is_due(method) or _overflows(frame, thread) or thread.poll.load_relaxed() != 0):
+    if unlikely(_is_due(method) or _overflows(frame, thread) or thread.must_stop):
         raise Unusual()
     return after(pc, Instruction)
 
@@ -197,9 +200,12 @@ class SharedStarts(Struct):
     abstract: Inline[Instruction]
     native: Inline[Instruction]
     linker: Inline[Instruction]
+    lock: Inline[Instruction]
+    after_lock: Inline[Instruction]
+    locker: Method
 
 
-_starts = static(SharedStarts)
+shared_starts = static(SharedStarts)
 
 
 def _begin_with(start: Instruction, handler: BareFunction) -> None:
@@ -208,11 +214,30 @@ def _begin_with(start: Instruction, handler: BareFunction) -> None:
 
 
 def start_interpreter() -> None:
-    _begin_with(_starts.untranslated, _translate)
-    _begin_with(_starts.abstract, _refuse_abstract)
-    _begin_with(_starts.native, _run_native)
-    _begin_with(_starts.linker, _link)
+    _begin_with(shared_starts.untranslated, _translate)
+    _begin_with(shared_starts.abstract, _refuse_abstract)
+    _begin_with(shared_starts.native, _run_native)
+    _begin_with(shared_starts.linker, _link)
+    _begin_with(shared_starts.lock, enter_monitor)
+    _begin_with(shared_starts.after_lock, RETURNS[Kind.VOID])
     exit_code.leave.handler = _leave
+
+
+def make_locker(holder: Class) -> None:
+    """Make the synthetic method that `lock_in_interpreter` runs."""
+    locker = holder.loader.arena.new(Method)
+    locker.declare(intern("lock"), intern("(Ljava/lang/Object;)V"), ACC_STATIC | ACC_NATIVE)
+    locker.holder = holder
+    locker.traits = Trait.HIDDEN
+    prepare(locker)
+    locker.execution.start.store_relaxed(shared_starts.lock)
+    shared_starts.locker = locker
+
+
+@bare
+def lock_in_interpreter(monitor: u64) -> int:
+    """Compiled code's way to wait for a monitor: in a frame of its own, where a virtual thread can unmount."""
+    return tail(interpret)(shared_starts.locker, monitor)
 
 
 def prepare(method: Method) -> None:
@@ -220,8 +245,8 @@ def prepare(method: Method) -> None:
     execution.entry = interpret
     execution.frame_size = size_of(Frame) + size_of(u64) * method.argument_count
     if method.polymorphic != Polymorphic.NONE:
-        execution.start.store_relaxed(_starts.linker)
+        execution.start.store_relaxed(shared_starts.linker)
     elif method.is_native:
-        execution.start.store_relaxed(_starts.native)
+        execution.start.store_relaxed(shared_starts.native)
     else:
-        execution.start.store_relaxed(_starts.abstract if method.is_abstract else _starts.untranslated)
+        execution.start.store_relaxed(shared_starts.abstract if method.is_abstract else shared_starts.untranslated)

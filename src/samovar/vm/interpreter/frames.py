@@ -87,6 +87,23 @@ class Exit(Struct):
     return_address: Address
 
 
+class Mount(Struct):
+    """The frame of Continuation.enterSpecial. All that lies above it, on both stacks, belongs to the continuation."""
+
+    header: Inline[Frame]
+    continuation: u64  # The method's first argument, and so a root.
+    parent: Mount | None
+    stack_pointer: Address  # Where the continuation's oldest native frame returns to.
+    return_address: Address
+    native_calls: int  # The thread's count when it was mounted.
+    held_count: int  # The monitors that the thread held then.
+    pin_count: int
+    thaw_size: int
+    is_virtual_thread: bool
+    is_started: bool
+    has_yielded: bool
+
+
 class ExitCode(Struct):
     """What an Exit executes when the frame above returns: take the result, and return it natively."""
 
@@ -101,6 +118,7 @@ class JavaStack(Struct):
     top: Frame
     side_limit: Address  # A frame that ends past this overflows the side stack.
     native_limit: Address  # A stack pointer below this overflows the native stack.
+    mount: Mount | None  # The innermost.
     base: Frame  # An Exit with no frames, and the lowest record.
     reserved: int  # Bytes mapped at `base`.
     native_calls: int  # Calls from the runtime into Java that have not returned. They pin a virtual thread.

@@ -48,7 +48,7 @@ def push_resumed(thread: Thread, method: Method, bci: int, in_call: bool, words:
 
 @bare
 def continue_interpreting(result: u64) -> int:
-    """Run the frames that `push_resumed` made. The result, or `thread.exception`, is for a top frame that is in a call."""
+    """Run the frames that `push_resumed` made. A top frame in a call gets the result, or `thread.exception`."""
     thread = current_thread()
     if thread.stack.resumes_in_call:
         return tail(finish_call)(result)

@@ -28,6 +28,7 @@ def open_java_stack(stack: JavaStack, native_low: Address, native_high: Address)
     stack.side_limit = base + size
     stack.native_limit = native_low + min(NATIVE_RESERVE, native_size // 2)
     stack.native_calls = 0
+    stack.mount = None
     return True
 
 

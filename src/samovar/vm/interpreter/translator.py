@@ -30,6 +30,7 @@ from samovar.lowlevel import (
     u8,
     u32,
 )
+from samovar.lowlevel import release_fence
 from samovar.spec.layout import Kind
 from samovar.vm.classfile.bytecode import falls_through, next_bci, operation_at
 from samovar.vm.classfile.members import Method
@@ -126,7 +127,8 @@ def translate(method: Method) -> None:
             if method.execution.translation is None:
                 translation = _finish(translator)
                 method.execution.frame_size = translator.frame_size
-                address_of(method.execution.translation).store_release(translation)
+                release_fence()
+                method.execution.translation = translation
                 method.execution.start.store_release(translation.code)
 
 

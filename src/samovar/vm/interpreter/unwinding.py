@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import samovar.vm.code.unwind as compiled
 from samovar.lowlevel import Ref, bare, scratch_scope, tail
+from samovar.vm.code.unwind import throw_in_caller
 from samovar.vm.exceptions import Thrown, take_exception
 from samovar.vm.interpreter.frames import Frame, Instruction
 from samovar.vm.interpreter.handlers import handler_of
@@ -18,11 +18,16 @@ from samovar.vm.values import as_ref, word_of
 
 @bare
 def unwind() -> int:
+    """Where a slow handler goes when it has raised `Thrown` or `Unmounting`."""
+    from samovar.vm.continuations.freeze import unmount
+
     thread = current_thread()
+    if not thread.exception:
+        return tail(unmount)()
     catcher = _pop_to_catcher(thread)
     if catcher is None:
         thread.stack.pop_exit()
-        return tail(compiled.unwind)()
+        return tail(throw_in_caller)()
     return tail(handler_of(catcher))(catcher, thread.stack.top, thread)
 
 

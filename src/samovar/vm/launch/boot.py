@@ -6,7 +6,7 @@ from samovar.vm.classfile.symbols import start_symbols
 from samovar.vm.heap.startup import start_heap
 from samovar.vm.heap.unsafe import set_unsafe_constants
 from samovar.vm.interpreter.calls import call
-from samovar.vm.interpreter.entries import start_interpreter
+from samovar.vm.interpreter.entries import make_locker, start_interpreter
 from samovar.vm.launch.shutdown import halt
 from samovar.vm.linking.known import KnownClass
 from samovar.vm.linking.startup import start_linking
@@ -37,6 +37,7 @@ def boot() -> None:
     start_heap()
     attach_main_thread()
     start_linking()
+    make_locker(SYSTEM.get())
     load_java_library()
     for known in BEFORE_THREADS:
         known.initialized()

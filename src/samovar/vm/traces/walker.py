@@ -6,11 +6,12 @@ from samovar.lowlevel import NULL, Inline, List, Ref, Struct, i32, local, reinte
 from samovar.vm.classfile.members import Method, Trait
 from samovar.vm.classfile.symbols import known_symbol
 from samovar.vm.code.frames import Position
+from samovar.vm.continuations.chunks import PARENT_OF, SCOPE_OF, frozen_frames
 from samovar.vm.exceptions import java_error
 from samovar.vm.heap.access import array_length, load_element
 from samovar.vm.heap.strings import intern_text
 from samovar.vm.interpreter.calls import call_ref
-from samovar.vm.interpreter.walk import java_frames
+from samovar.vm.interpreter.walk import frames_within
 from samovar.vm.linking.classes import Class
 from samovar.vm.linking.handles import new_resolved_method, resolved_target
 from samovar.vm.linking.known import KnownClass
@@ -49,6 +50,25 @@ def _is_walker(holder: Class) -> bool:
     return (holder.name is STACK_WALKER and holder.loader.is_boot) or is_subtype(holder, WALKER.get())
 
 
+def _note_frames(walk: Walk, mode: int, scope: Ref, continuation: Ref) -> None:
+    """Those of the continuation and its parents if there is one, else the thread's; as far as the scope's."""
+    if not continuation:
+        is_inside_walker = True
+        for frame in frames_within(current_thread(), scope):
+            is_inside_walker = is_inside_walker and _is_walker(frame.method.holder)
+            if not is_inside_walker:
+                _note(walk, mode, frame)
+    while continuation:
+        for frame in frozen_frames(continuation):
+            _note(walk, mode, frame)
+        continuation = NULL if SCOPE_OF.get(continuation) == scope else PARENT_OF.get(continuation)
+
+
+def _note(walk: Walk, mode: int, frame: Position) -> None:
+    if mode & SHOW_HIDDEN_FRAMES or is_shown(frame.method):
+        walk.frames.append(packed(frame))
+
+
 def _fill(info: Ref, position: Position, mode: int) -> None:
     method = position.method
     traits = CALLER_SENSITIVE_MEMBER * method.has(Trait.CALLER_SENSITIVE) | HIDDEN_MEMBER * method.has(Trait.HIDDEN)
@@ -72,18 +92,14 @@ def _fill_batch(walk: Walk, mode: int, size: int, start: int, infos: Ref) -> int
 
 @native(WALKER_NAME, "callStackWalk", f"(II{SCOPE}{CONTINUATION}II[Ljava/lang/Object;)Ljava/lang/Object;")
 def call_stack_walk(
-    walker: Ref, mode: i32, skipped: i32, _scope: Ref, continuation: Ref, size: i32, start: i32, infos: Ref
+    walker: Ref, mode: i32, skipped: i32, scope: Ref, continuation: Ref, size: i32, start: i32, infos: Ref
 ) -> Ref:
-    if mode & FILL_LIVE_STACK_FRAMES or continuation:
-        raise java_error("java/lang/UnsupportedOperationException", "samovar walks neither locals nor continuations")
+    if mode & FILL_LIVE_STACK_FRAMES:
+        raise java_error("java/lang/UnsupportedOperationException", "samovar does not implement LiveStackFrame")
     WALKER.get()
     walk = local(Walk, next=skipped)
     try:
-        is_inside_walker = True
-        for frame in java_frames(current_thread()):
-            is_inside_walker = is_inside_walker and _is_walker(frame.method.holder)
-            if not is_inside_walker and (mode & SHOW_HIDDEN_FRAMES or is_shown(frame.method)):
-                walk.frames.append(packed(frame))
+        _note_frames(walk, mode, scope, continuation)
         count = _fill_batch(walk, mode, size, start, infos)
         return call_ref(CONSUME.get(), walker, reinterpret(int, walk), skipped, count, start, start + count)
     finally:
@@ -93,6 +109,11 @@ def call_stack_walk(
 @native(WALKER_NAME, "fetchStackFrames", "(IJIII[Ljava/lang/Object;)I")
 def fetch_stack_frames(_walker: Ref, mode: i32, walk: Walk, _fetched: i32, size: i32, start: i32, infos: Ref) -> i32:
     return _fill_batch(walk, mode, size, start, infos)
+
+
+@native(WALKER_NAME, "setContinuation", f"(J[Ljava/lang/Object;{CONTINUATION})V")
+def set_continuation(_walker: Ref, _walk: Walk, _infos: Ref, _continuation: Ref) -> None:
+    """The walk already has the frames of the parent continuations."""
 
 
 def _method_of(info: Ref) -> Method:

@@ -1,0 +1,58 @@
+"""The native methods of Continuation."""
+
+from __future__ import annotations
+
+from samovar.lowlevel import Ref, i32, size_of
+from samovar.vm.continuations.chunks import CONTINUATION, SCOPE_OF
+from samovar.vm.continuations.freeze import Pin, pin_of, yield_continuation
+from samovar.vm.continuations.thaw import ENTER, enter_continuation
+from samovar.vm.exceptions import java_error
+from samovar.vm.interpreter.frames import Mount
+from samovar.vm.natives.entry import native
+from samovar.vm.threads.thread import current_thread
+from samovar.vm.values import as_ref
+
+ENTER_SPECIAL = CONTINUATION.method("enterSpecial", "(Ljdk/internal/vm/Continuation;ZZ)V")
+DO_YIELD = CONTINUATION.method("doYield", "()I")
+
+
+@native("jdk/internal/vm/ContinuationSupport", "isSupported0", "()Z")
+def is_supported() -> bool:
+    return True
+
+
+@native(CONTINUATION.name, "registerNatives", "()V")
+def register_natives() -> None:
+    """These two work on their callers' frames, so they are entered as compiled code is."""
+    ENTER.slot.method = ENTER.get()
+    ENTER_SPECIAL.get().execution.frame_size = size_of(Mount)
+    ENTER_SPECIAL.get().execution.entry = enter_continuation
+    DO_YIELD.get().execution.entry = yield_continuation
+
+
+@native(CONTINUATION.name, "pin", "()V")
+def pin() -> None:
+    mount = current_thread().stack.mount
+    if mount is not None:
+        mount.pin_count += 1
+
+
+@native(CONTINUATION.name, "unpin", "()V")
+def unpin() -> None:
+    mount = current_thread().stack.mount
+    if mount is not None:
+        if mount.pin_count == 0:
+            raise java_error("java/lang/IllegalStateException", "not pinned")
+        mount.pin_count -= 1
+
+
+@native(CONTINUATION.name, "isPinned0", "(Ljdk/internal/vm/ContinuationScope;)I")
+def pin_within(scope: Ref) -> i32:
+    thread = current_thread()
+    mount = thread.stack.mount
+    while mount is not None:
+        reason = pin_of(mount, thread)
+        if reason != Pin.NONE or SCOPE_OF.get(as_ref(mount.continuation)) == scope:
+            return reason
+        mount = mount.parent
+    return Pin.NONE
