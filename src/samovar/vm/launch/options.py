@@ -1,7 +1,7 @@
 """What the command line asked for, apart from -XX flags (flags.py) and system properties (properties.py).
 
-`arguments.py` fills it in before the VM boots, and it never changes afterwards. Its strings last for good, and each
-is followed by a zero byte.
+`arguments.py` fills it in before the VM boots; only the logging switches change afterwards. Its strings last for
+good, and each is followed by a zero byte.
 """
 
 from __future__ import annotations
@@ -61,6 +61,7 @@ class Options(Struct):
     arguments: Inline[List[str]]  # The options as given, for RuntimeMXBean.getInputArguments.
     processors: int  # How many this process may use.
     start_nanos: int  # The monotonic clock when the VM was created.
+    start_epoch_nanos: int
 
 
 options = static(Options, verify_other_classes=True, finalization_enabled=True, stack_size=DEFAULT_STACK_SIZE)

@@ -1,0 +1,1 @@
+"""Programs and real applications, run on samovar and on HotSpot side by side."""

@@ -1,0 +1,93 @@
+"""Run workloads on samovar and on HotSpot in alternation, check that their outputs agree, and compare their costs."""
+
+import argparse
+import json
+import shlex
+import sys
+from pathlib import Path
+
+from benchmarks import report
+from benchmarks.jobs import MissingInputError
+from benchmarks.workloads import GROUPS, Prepared, Run, Workload, find_workloads
+from samovar.toolchain.errors import SetupError
+from samovar.toolchain.home import java_home
+from samovar.toolchain.jdk import find_jdk
+from samovar.toolchain.library import find_library
+
+
+class ComparisonError(Exception):
+    """A run failed, or its output is not HotSpot's."""
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="NAME", help="a program, job, group or .java file (general)")
+    parser.add_argument("--list", action="store_true", help="list the groups, programs and jobs")
+    parser.add_argument("--java", metavar="'ARGS'", help="any arguments of java, with absolute paths, as a workload")
+    parser.add_argument("--runs", type=int, default=3, help="runs on each VM; figures are medians (3)")
+    parser.add_argument("--seconds", type=float, default=3, help="how long a program repeats its round (3)")
+    parser.add_argument("--timeout", type=float, default=300, help="the most seconds that a run may take (300)")
+    parser.add_argument("--flag", action="append", default=[], help="an option for both VMs, as in --flag=-Xint")
+    parser.add_argument("--samovar-flag", action="append", default=[], metavar="FLAG", help="one for samovar")
+    parser.add_argument("--hotspot-flag", action="append", default=[], metavar="FLAG", help="one for HotSpot")
+    parser.add_argument("--jdk", type=Path, metavar="DIR", help="the JDK that both VMs use")
+    parser.add_argument("--json", type=Path, metavar="FILE", help="also write the figures here")
+    arguments = parser.parse_intermixed_args()
+    if arguments.runs < 1:
+        parser.error("--runs must be at least 1")
+    return arguments
+
+
+def compare(workload: Workload, jdk: Path, home: Path, arguments: argparse.Namespace) -> list[report.Figure]:
+    shared_flags = [f"-Dseconds={arguments.seconds}", *arguments.flag]
+    hotspot: list[Run] = []
+    samovar: list[Run] = []
+    turns = (("HotSpot", jdk, arguments.hotspot_flag, hotspot), ("samovar", home, arguments.samovar_flag, samovar))
+    with Prepared(workload, jdk) as prepared:
+        for _ in range(arguments.runs):
+            for vm, vm_home, flags, runs in turns:
+                run = prepared.run(vm_home / "bin/java", [*shared_flags, *flags], arguments.timeout)
+                runs.append(run)
+                if run.failure:
+                    raise ComparisonError(f"{vm} {run.failure}")
+                if run.digest != hotspot[0].digest:
+                    raise ComparisonError(f"{vm}'s output differs from that of HotSpot's first run")
+    return report.figures_of(workload.name, samovar, hotspot)
+
+
+def main() -> int:
+    arguments = parse_arguments()
+    if arguments.list:
+        for group, members in GROUPS.items():
+            print(f"{group:12}{' '.join(members)}")
+        return 0
+    workloads = [workload for name in arguments.names for workload in find_workloads(name)]
+    if arguments.java:
+        workloads.append(Workload("java", lambda _work, _jdk: shlex.split(arguments.java)))
+    jdk = find_jdk(arguments.jdk)
+    home = java_home(jdk, find_library(), lasting=True)
+
+    figures: list[report.Figure] = []
+    status = 0
+    report.print_heading()
+    for workload in workloads or find_workloads("general"):
+        try:
+            measured = compare(workload, jdk, home, arguments)
+        except (ComparisonError, MissingInputError) as error:
+            print(f"{workload.name:16}FAILED: {error}", flush=True)
+            status = 1
+            continue
+        report.print_figures(measured)
+        figures += measured
+    report.print_means(figures)
+    if arguments.json:
+        rows = [{**figure._asdict(), "ratio": figure.ratio} for figure in figures]
+        arguments.json.write_text(json.dumps(rows, indent=2) + "\n")
+    return status
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main())
+    except (SetupError, OSError) as error:
+        sys.exit(f"benchmarks: {error}")

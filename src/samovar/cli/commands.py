@@ -1,0 +1,50 @@
+"""The commands of `samovar`, and their help."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from samovar.spec.versions import JAVA_RELEASE, VERSION
+from samovar.toolchain.home import java_home
+from samovar.toolchain.jdk import find_jdk
+from samovar.toolchain.library import find_library
+
+application = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+
+JdkOption = Annotated[
+    Path | None,
+    typer.Option(
+        "--jdk",
+        metavar="DIR",
+        help=f"A JDK {JAVA_RELEASE}. By default the one at JAVA_HOME or on PATH, else conda-forge's, fetched once.",
+    ),
+]
+
+
+def show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"samovar {VERSION}")
+        raise typer.Exit
+
+
+@application.callback()
+def samovar(
+    version: Annotated[bool, typer.Option("--version", callback=show_version, help="Print the version.")] = False,
+) -> None:
+    """A Java 25 virtual machine written in Python."""
+
+
+@application.command(no_args_is_help=True)
+def run(
+    java_arguments: Annotated[list[str], typer.Argument(metavar="JAVA_ARGS...", help="What `java` would be given.")],
+    jdk: JdkOption = None,
+) -> None:
+    """Run a program as `java` would: a class, -jar, -m or a source file."""
+    # Declared for its help alone. `main` takes every real `run` to the launcher before this module is imported.
+
+
+@application.command()
+def home(jdk: JdkOption = None) -> None:
+    """Print a JAVA_HOME whose java, javac and other tools run on samovar."""
+    print(java_home(find_jdk(jdk), find_library(), lasting=True))

@@ -1,0 +1,4 @@
+"""samovar's own version, and the Java release that it implements."""
+
+VERSION = "0.1.0"
+JAVA_RELEASE = 25

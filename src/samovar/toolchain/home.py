@@ -1,0 +1,137 @@
+"""Java homes whose launchers run samovar.
+
+A home mirrors a JDK with symbolic links. Only the launchers are copies, because a launcher looks for the VM beside
+its real path, and `lib/server` is samovar's. A home never changes once it is made: another build gets another home.
+
+    homes/FAMILY/           One Python installation of samovar with one JDK.
+        python, jdk         Links to the two. The family is dropped when either is gone.
+        latest              A link to the newest build.
+        BUILD/jdk/          The home.
+        BUILD/given         `samovar home` printed it. When it is retired, BUILD becomes a link to `latest`.
+"""
+
+import contextlib
+import hashlib
+import os
+import shutil
+import sys
+import time
+from collections.abc import Iterable
+from pathlib import Path
+
+from samovar.toolchain.cache import cache_folder, locked, relink
+from samovar.toolchain.errors import SetupError
+from samovar.toolchain.library import LIBRARY_NAME
+
+COMPILER_COMMAND_FILE = "compiler.command"  # Beside the library, one word a line.
+LAUNCHER_CONFIGURATION = "-server KNOWN\n-client IGNORE\n"  # A JDK's own may list other VMs.
+BUILDS_KEPT = 4
+GRACE_SECONDS = 15 * 60  # A home that was asked for this recently is about to be used, or between two uses.
+ELF_MACHINE = slice(18, 20)
+
+
+def java_home(jdk: Path, library: Path, *, lasting: bool = False) -> Path:
+    """The home that runs `jdk` on the build in the folder `library`. A `lasting` path works after newer builds too."""
+    family = cache_folder() / "homes" / digest([sys.executable, jdk])
+    inputs = [*sorted(library.iterdir()), jdk / "release", jdk / "lib/modules", jdk / "bin/java"]
+    build = family / digest((path.name, (status := path.stat()).st_size, status.st_mtime_ns) for path in inputs)
+    if not is_laid_out(build):
+        with locked(family.parent / "lock"):
+            if not is_laid_out(build):
+                add_build(build, jdk, library)
+                prune(family.parent)
+    with contextlib.suppress(OSError):  # A read-only cache is never pruned.
+        os.utime(build)
+        if lasting:
+            (build / "given").touch()
+    return build / "jdk"
+
+
+def digest(parts: Iterable[object]) -> str:
+    return hashlib.sha256(repr([str(part) for part in parts]).encode(errors="replace")).hexdigest()[:12]
+
+
+def is_laid_out(build: Path) -> bool:
+    return not build.is_symlink() and (build / "jdk/lib/server" / LIBRARY_NAME).is_file()
+
+
+def add_build(build: Path, jdk: Path, library: Path) -> None:
+    """Lay out a home out of sight, then publish it with one rename."""
+    if machine_of(library / LIBRARY_NAME) != machine_of(jdk / "bin/java"):
+        raise SetupError(f"{jdk} is a JDK for another kind of processor")
+    family = build.parent
+    unfinished = family / "unfinished"
+    shutil.rmtree(unfinished, ignore_errors=True)
+    mirror(jdk, unfinished / "jdk")
+    server = unfinished / "jdk/lib/server"
+    shutil.copytree(library, server)
+    command = [sys.executable, "-I", "-m", "samovar.compiler", str(build / "jdk/lib/server")]
+    (server / COMPILER_COMMAND_FILE).write_bytes(b"".join(os.fsencode(word) + b"\n" for word in command))
+    if build.is_symlink():
+        (unfinished / "given").touch()
+        build.unlink()
+    shutil.rmtree(build, ignore_errors=True)
+    unfinished.rename(build)
+    for name, target in (("python", sys.executable), ("jdk", jdk), ("latest", build.name)):
+        relink(family / name, target)
+
+
+def machine_of(executable: Path) -> bytes:
+    with executable.open("rb") as file:
+        return file.read(ELF_MACHINE.stop)[ELF_MACHINE]
+
+
+def mirror(jdk: Path, home: Path) -> None:
+    link_entries(jdk, home, but=("bin", "lib"))
+    link_entries(jdk / "lib", home / "lib", but=("server", "jvm.cfg"))
+    (home / "lib/jvm.cfg").write_text(LAUNCHER_CONFIGURATION)
+    shutil.copytree(jdk / "bin", home / "bin", ignore_dangling_symlinks=True)
+    (home / "bin").chmod(0o755)  # A read-only JDK must not give a home that cannot be removed.
+    # conda's launchers look for zlib in the folder above their home.
+    for zlib in jdk.parent.glob("libz.so*"):
+        (home.parent / zlib.name).symlink_to(zlib)
+
+
+def link_entries(source: Path, folder: Path, but: tuple[str, ...]) -> None:
+    folder.mkdir(parents=True)
+    for entry in source.iterdir():
+        if entry.name not in but:
+            (folder / entry.name).symlink_to(entry)
+
+
+def prune(homes: Path) -> None:
+    """Drop the builds that are old, idle and not running. The caller holds the lock."""
+    running: bytes | None = None
+
+    def is_idle(build: Path) -> bool:
+        nonlocal running
+        if time.time() - build.stat().st_mtime < GRACE_SECONDS:
+            return False
+        running = mapped_files() if running is None else running
+        return os.fsencode(build) not in running
+
+    for family in (path for path in homes.iterdir() if path.is_dir()):
+        builds = [path for path in family.iterdir() if is_laid_out(path)]
+        if (family / "python").exists() and (family / "jdk").exists():
+            builds.sort(key=lambda build: build.stat().st_mtime, reverse=True)
+            for build in builds[BUILDS_KEPT:]:
+                if build != (family / "latest").resolve() and is_idle(build):
+                    retire(build)
+        elif all(is_idle(build) for build in builds):
+            shutil.rmtree(family, ignore_errors=True)
+
+
+def retire(build: Path) -> None:
+    given = (build / "given").exists()
+    shutil.rmtree(build)
+    if given:
+        build.symlink_to("latest")
+
+
+def mapped_files() -> bytes:
+    """The memory maps of every process that can be seen, which name the library of each running VM."""
+    maps = []
+    for path in Path("/proc").glob("[0-9]*/maps"):
+        with contextlib.suppress(OSError):
+            maps.append(path.read_bytes())
+    return b"".join(maps)

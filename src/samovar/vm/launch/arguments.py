@@ -1,0 +1,270 @@
+"""The options that the launcher passes on, under HotSpot's names, read into `options`, flags and properties."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from samovar.lowlevel import List, keep, libc, local, new, scratch_array, text_at, text_of, u8, write_text
+from samovar.vm.launch import sizes
+from samovar.vm.launch.flag_parser import IGNORE_UNRECOGNIZED, list_flags, print_flags, set_flag
+from samovar.vm.launch.flags import flag
+from samovar.vm.launch.machine import machine, measure_machine
+from samovar.vm.launch.options import KIB, AssertionRule, ModulePatch, options
+from samovar.vm.launch.paths import find_compiler, find_java_home
+from samovar.vm.launch.properties import (
+    add_numbered_property,
+    set_default_properties,
+    set_fixed_properties,
+    set_property,
+)
+from samovar.vm.launch.refusals import initialization_failed, refuse, refuse_unsupported, warn
+
+AUTO_BOX_CACHE_MAX = flag("AutoBoxCacheMax", 128, "The largest Integer that boxing takes from a cache.")
+BACKGROUND_COMPILATION = flag("BackgroundCompilation", True, "Off, it is the same as -Xbatch.")
+MAX_DIRECT_MEMORY_SIZE = flag("MaxDirectMemorySize", 0, "The limit on direct buffers. By default, the heap's limit.")
+PRINT_FLAGS_FINAL = flag("PrintFlagsFinal", False, "Print every flag and its value at start-up.")
+PRINT_GC = flag("PrintGC", False, "The same as -Xlog:gc.")
+TIERED_STOP_AT_LEVEL = flag("TieredStopAtLevel", 4, "At 0, the same as -Xint. There is one compiler for all others.")
+
+
+class ModuleOption(NamedTuple):
+    """An option that the class library reads, as a property, when it builds the boot layer."""
+
+    name: str
+    property_name: str
+    repeats: bool
+
+
+MODULE_OPTIONS = (
+    ModuleOption("--add-exports", "jdk.module.addexports", True),
+    ModuleOption("--add-modules", "jdk.module.addmods", True),
+    ModuleOption("--add-opens", "jdk.module.addopens", True),
+    ModuleOption("--add-reads", "jdk.module.addreads", True),
+    ModuleOption("--enable-native-access", "jdk.module.enable.native.access", True),
+    ModuleOption("--illegal-native-access", "jdk.module.illegal.native.access", False),
+    ModuleOption("--limit-modules", "jdk.module.limitmods", False),
+    ModuleOption("--module-path", "jdk.module.path", False),
+    ModuleOption("--patch-module", "jdk.module.patch", True),
+    ModuleOption("--upgrade-module-path", "jdk.module.upgrade.path", False),
+)
+LAUNCHER_PROPERTIES = ("-Djava.class.path", "-Dsun.java.command", "-Dsun.java.launcher")
+BLANKS = " \t\n\r\f\v"
+
+
+def read_arguments(given: List[str], ignore_unrecognized: bool) -> None:
+    """Read JAVA_TOOL_OPTIONS, the given options and _JAVA_OPTIONS, in that order. Raises Refusal."""
+    with local(List[str]) as arguments:
+        add_environment_options("JAVA_TOOL_OPTIONS", arguments)
+        for option in given:
+            arguments.append(keep(option))
+        add_environment_options("_JAVA_OPTIONS", arguments)
+        IGNORE_UNRECOGNIZED.value = ignore_unrecognized or "-XX:+IgnoreUnrecognizedVMOptions" in arguments
+        list_flags()
+        set_default_properties()
+        for option in arguments:
+            read_option(option)
+            if not any(option.startswith(prefix) for prefix in LAUNCHER_PROPERTIES):
+                options.arguments.append(option)
+    settle_options()
+
+
+def add_environment_options(variable: str, arguments: List[str]) -> None:
+    """Blanks separate the options, except within quotes."""
+    text = text_at(libc.getenv(variable))
+    if not text:
+        return
+    write_text(libc.STDERR, f"Picked up {variable}: {text}\n")
+    word = scratch_array(u8, len(text) + 1)
+    length = 0
+    quote = ""
+    for character in f"{text} ":
+        if character == quote:
+            quote = ""
+        elif not quote and character in "'\"":
+            quote = character
+        elif quote or character not in BLANKS:
+            word[length] = ord(character)
+            length += 1
+        elif length:
+            arguments.append(keep(text_of(word, length)))
+            length = 0
+    if quote:
+        raise refuse(f"Unmatched quote in {variable}")
+
+
+def read_option(option: str) -> None:
+    if option.startswith("-D"):
+        define_property(option[len("-D") :])
+    elif option.startswith("-XX:"):
+        set_flag(option[len("-XX:") :])
+    elif not (read_long_option(option) or read_size(option) or read_switch(option) or IGNORE_UNRECOGNIZED.value):
+        raise refuse(f"Unrecognized option: {option}")
+
+
+def define_property(definition: str) -> None:
+    name, _, value = definition.partition("=")
+    for index in range(len(MODULE_OPTIONS)):
+        reserved = MODULE_OPTIONS[index].property_name
+        if name == reserved or name.startswith(f"{reserved}."):
+            warn(f"ignoring the property {name}, which is reserved: use {MODULE_OPTIONS[index].name}")
+            return
+    if name == "com.sun.management.jmxremote" or name == "com.sun.management.jmxremote.port":
+        warn(f"{name} starts no management agent")
+    set_property(name, value)
+
+
+def read_long_option(option: str) -> bool:
+    name, equals, value = option.partition("=")
+    if not equals:
+        return False
+    if name == "--patch-module":
+        add_module_patch(value)
+    for index in range(len(MODULE_OPTIONS)):
+        known = MODULE_OPTIONS[index]
+        if name == known.name:
+            if known.repeats:
+                add_numbered_property(known.property_name, value)
+            else:
+                set_property(known.property_name, value)
+            return True
+    match name:
+        case "--finalization":
+            if value != "enabled" and value != "disabled":
+                raise refuse(f"Invalid finalization value '{value}', must be 'disabled' or 'enabled'.")
+            options.finalization_enabled = value == "enabled"
+        case "--sun-misc-unsafe-memory-access":
+            if value not in ("allow", "warn", "debug", "deny"):
+                raise refuse(f"Value specified to {name} not recognized: '{value}'")
+            set_property("sun.misc.unsafe.memory.access", value)
+        case "--illegal-access":
+            warn(f"ignoring {option}, which Java no longer has")
+        case _:
+            return False
+    return True
+
+
+def add_module_patch(patch: str) -> None:
+    module, equals, path = patch.partition("=")
+    if not equals:
+        raise refuse("Missing '=' after module name")
+    if module == "java.base" and any(earlier.module == module for earlier in options.module_patches):
+        raise initialization_failed("Cannot specify java.base more than once to --patch-module")
+    options.module_patches.append(new(ModulePatch, module=keep(module), path=path))
+
+
+def read_size(option: str) -> bool:
+    match option[: len("-Xmx")]:
+        case "-Xmx":
+            sizes.set_size(sizes.MAX_HEAP_SIZE, option, "maximum heap", 1)
+        case "-Xms":
+            sizes.set_size(sizes.INITIAL_HEAP_SIZE, option, "initial heap", 0)
+        case "-Xmn":
+            sizes.set_size(sizes.MAX_NEW_SIZE, option, "initial young generation", 1)
+        case "-Xss":
+            sizes.set_size(sizes.THREAD_STACK_SIZE, option, "thread stack", 0)
+            sizes.THREAD_STACK_SIZE.value = -(-sizes.THREAD_STACK_SIZE.value // KIB)
+        case _:
+            return False
+    return True
+
+
+def read_switch(option: str) -> bool:
+    """An option that is a name, perhaps with a colon and a value."""
+    name, colon, value = option.partition(":")
+    match name:
+        case "-ea" | "-enableassertions" | "-da" | "-disableassertions":
+            if colon:
+                add_assertion_rule(value, enabled=name.startswith("-e"))
+            else:
+                options.user_assertions = name.startswith("-e")
+        case "-Xlog":
+            read_log_option(value)
+        case "-Xbootclasspath/a":
+            options.boot_class_path = keep(f"{options.boot_class_path}:{value}".strip(":"))
+        case "-Xbootclasspath" | "-Xbootclasspath/p":
+            raise refuse(f"{name} is no longer a supported option.")
+        case "-javaagent" | "-agentlib" | "-agentpath":
+            raise refuse_unsupported(option, "agents")
+        case "-Xloggc":
+            warn(f"ignoring {option}: samovar logs only to the standard output")
+        case _:
+            return read_plain_switch(option)
+    return True
+
+
+def read_plain_switch(option: str) -> bool:
+    match option:
+        case "-Xint" | "-Xmixed" | "-Xcomp":
+            options.interpret_only = option == "-Xint"
+            BACKGROUND_COMPILATION.value = option != "-Xcomp"
+        case "-Xbatch":
+            BACKGROUND_COMPILATION.value = False
+        case "-esa" | "-enablesystemassertions" | "-dsa" | "-disablesystemassertions":
+            options.system_assertions = option.startswith("-e")
+        case "-Xverify" | "-Xverify:all" | "-Xverify:remote" | "-Xverify:none":
+            options.verify_boot_classes = option == "-Xverify" or option == "-Xverify:all"
+            options.verify_other_classes = option != "-Xverify:none"
+        case "-verbose" | "-verbose:class":
+            options.log_class_loading = True
+        case "-verbose:gc":
+            PRINT_GC.value = True
+        case "--enable-preview":
+            options.preview_enabled = True
+        case "-Xrs":
+            options.reduce_signal_usage = True
+        case "-verbose:jni" | "-verbose:module" | "-Xcheck:jni":
+            warn(f"ignoring {option}, a report that samovar does not write")
+        case "-Xshare:dump":
+            raise refuse_unsupported(option, "class data archive")
+        case "-Xshare:auto" | "-Xshare:on" | "-Xshare:off" | "-Xnoclassgc" | "-Xdebug":
+            pass
+        case _:
+            if option.startswith("-Xrun"):
+                raise refuse_unsupported(option, "agents")
+            return False
+    return True
+
+
+def add_assertion_rule(subject: str, enabled: bool) -> None:
+    name = keep(subject.removesuffix("...").replace(".", "/"))
+    options.assertion_rules.append(new(AssertionRule, name=name, is_package=subject.endswith("..."), enabled=enabled))
+
+
+def read_log_option(setting: str) -> None:
+    """-Xlog:SELECTIONS[:OUTPUT...], where a selection is TAGS[*][=LEVEL]."""
+    selections, _, rest = setting.partition(":")
+    output, _, _ = rest.partition(":")
+    for selection in selections.split(","):
+        tags, _, level = selection.partition("=")
+        tags = tags.removesuffix("*")
+        is_wanted = level not in ("off", "error", "warning") and tags != "disable"
+        if is_wanted and output and output != "stdout":
+            warn(f"ignoring -Xlog:{setting}: samovar logs only to the standard output")
+            return
+        if tags in ("gc", "all", "disable"):
+            PRINT_GC.value = is_wanted
+        if tags in ("class+load", "all", "disable"):
+            options.log_class_loading = is_wanted
+        if is_wanted and tags not in ("gc", "class+load", "all"):
+            warn(f"ignoring -Xlog:{selection}: samovar logs only gc and class+load")
+
+
+def settle_options() -> None:
+    """Work out what follows from the options as a whole."""
+    find_java_home()
+    measure_machine()
+    sizes.settle_sizes()
+    options.processors = machine.processors
+    options.log_gc = PRINT_GC.value
+    options.wait_for_compiler = not BACKGROUND_COMPILATION.value
+    if TIERED_STOP_AT_LEVEL.value == 0:
+        options.interpret_only = True
+    if not options.interpret_only:
+        find_compiler()
+    if MAX_DIRECT_MEMORY_SIZE.given:
+        set_property("sun.nio.MaxDirectMemorySize", f"{MAX_DIRECT_MEMORY_SIZE.value}")
+    if AUTO_BOX_CACHE_MAX.given:
+        set_property("java.lang.Integer.IntegerCache.high", f"{AUTO_BOX_CACHE_MAX.value}")
+    set_fixed_properties()
+    if PRINT_FLAGS_FINAL.value:
+        print_flags()

@@ -1,0 +1,44 @@
+"""The report of a crash: the signal, then the native and Java frames of the thread that got it.
+
+The VM needs no signal to be correct, so each of these is a bug in it or in a native library. The report is written
+line by line from a damaged process, and a second fault ends it early.
+"""
+
+from __future__ import annotations
+
+from samovar.lowlevel import Address, Ptr, c_callable, extern, i32, libc, local, local_array, reinterpret, write_text
+from samovar.spec.versions import VERSION
+from samovar.vm.launch import posix_signals as posix
+from samovar.vm.launch.native_symbols import describe_address
+from samovar.vm.launch.thread_dumps import print_java_frames
+from samovar.vm.threads.thread import current_thread
+
+CRASH_SIGNALS = (posix.SIGILL, posix.SIGTRAP, libc.SIGABRT, posix.SIGBUS, posix.SIGFPE, libc.SIGSEGV)
+MOST_FRAMES = 48
+HANDLER_FRAMES = 2  # The handler, and the kernel's trampoline that returns from it.
+
+
+@extern
+def backtrace(addresses: Ptr[Address], capacity: i32) -> i32: ...  # type: ignore[empty-body]
+
+
+def catch_crashes() -> None:
+    """A handler that the embedding program installed is left in place."""
+    action = local(posix.SignalAction, handler=reinterpret(int, report_crash))
+    action.flags = posix.SA_SIGINFO | posix.SA_ONSTACK | posix.SA_NODEFER | posix.SA_RESETHAND
+    for number in CRASH_SIGNALS:
+        if posix.current_handler(number) == libc.SIG_DFL:
+            posix.sigaction(number, action, None)
+
+
+@c_callable
+def report_crash(number: i32, information: posix.SignalInfo, _context: Address) -> None:
+    place = f" at address 0x{information.fault_address:x}" if information.code > 0 else ""
+    write_text(libc.STDERR, f"\nsamovar {VERSION} crashed: SIG{posix.signal_name(number)}{place}\nNative frames:\n")
+    addresses = local_array(Address, MOST_FRAMES)
+    for index in range(HANDLER_FRAMES, backtrace(addresses, MOST_FRAMES)):
+        write_text(libc.STDERR, f"\t{describe_address(addresses[index])}\n")
+    if reinterpret(Address, current_thread()):
+        write_text(libc.STDERR, "Java frames:\n")
+        print_java_frames(libc.STDERR, current_thread(), MOST_FRAMES)
+    posix.raise_signal(number)

@@ -1,0 +1,111 @@
+"""JNI_CreateJavaVM: the first call that a launcher makes."""
+
+from __future__ import annotations
+
+from samovar.lowlevel import (
+    Address,
+    CFunction,
+    Inline,
+    List,
+    Ptr,
+    Struct,
+    export,
+    i32,
+    libc,
+    local,
+    reinterpret,
+    scratch_scope,
+    static_array,
+    text_at,
+    u8,
+    write_text,
+)
+from samovar.vm.exceptions import Thrown, take_exception
+from samovar.vm.heap.strings import string_text
+from samovar.vm.launch.arguments import read_arguments
+from samovar.vm.launch.boot import boot
+from samovar.vm.launch.clock import clock_nanos, monotonic_nanos
+from samovar.vm.launch.crashes import catch_crashes
+from samovar.vm.launch.options import options
+from samovar.vm.launch.refusals import Refusal, initialization_failed
+from samovar.vm.launch.shutdown import exit_hook
+from samovar.vm.launch.signals import start_signals
+from samovar.vm.linking.classes import class_of
+from samovar.vm.linking.known import KnownClass
+from samovar.vm.natives.jni.invocation import hand_to_native
+
+JNI_OK, JNI_EVERSION, JNI_EEXIST, JNI_EINVAL = 0, -3, -5, -6
+OLDEST_JNI_VERSION = 0x0001_0002
+NEWEST_JNI_VERSION = 0x0018_0000
+
+THROWABLE = KnownClass("java/lang/Throwable")
+DETAIL_MESSAGE = THROWABLE.field("detailMessage", "Ljava/lang/String;")
+CAUSE = THROWABLE.field("cause", "Ljava/lang/Throwable;")
+MOST_CAUSES = 8
+
+
+class JavaVMOption(Struct):
+    text: Address
+    extra: Address
+
+
+class JavaVMInitArgs(Struct):
+    version: i32
+    count: i32
+    given: Ptr[Inline[JavaVMOption]]
+    ignore_unrecognized: u8
+
+
+_was_called = static_array(i32, 1)
+
+
+@export("JNI_CreateJavaVM")
+def create_java_vm(vm_out: Ptr[Address], env_out: Ptr[Address], arguments: JavaVMInitArgs) -> i32:
+    if not OLDEST_JNI_VERSION <= arguments.version <= NEWEST_JNI_VERSION:
+        return JNI_EVERSION
+    if _was_called.exchange(1) != 0:
+        return JNI_EEXIST
+    options.start_nanos = monotonic_nanos()
+    options.start_epoch_nanos = clock_nanos(libc.CLOCK_REALTIME)
+    catch_crashes()
+    with scratch_scope():
+        try:
+            read_init_arguments(arguments)
+        except Refusal:
+            return JNI_EINVAL
+        try:
+            boot()
+        except Thrown:
+            report_failed_boot()
+            libc.exit(1)
+    start_signals()
+    hand_to_native(vm_out, env_out)
+    return JNI_OK
+
+
+def read_init_arguments(arguments: JavaVMInitArgs) -> None:
+    with local(List[str]) as texts:
+        for index in range(arguments.count):
+            option = arguments.given[index]
+            text = text_at(option.text)
+            if text == "exit":
+                exit_hook.value = reinterpret(CFunction[[i32], None], option.extra)
+            elif text != "abort" and text != "vfprintf":
+                texts.append(text)
+        read_arguments(texts, arguments.ignore_unrecognized != 0)
+
+
+def report_failed_boot() -> None:
+    """The class library cannot be trusted to print its own exception."""
+    exception = take_exception()
+    for depth in range(MOST_CAUSES):
+        message = DETAIL_MESSAGE.get(exception)
+        detail = f": {string_text(message)}" if message else ""
+        if depth == 0:
+            initialization_failed(f"{class_of(exception)}{detail}")
+        else:
+            write_text(libc.STDOUT, f"Caused by: {class_of(exception)}{detail}\n")
+        cause = CAUSE.get(exception)
+        if not cause or cause == exception:
+            return
+        exception = cause

@@ -1,0 +1,1 @@
+"""The native side of the management beans, in java.management and jdk.management."""
