@@ -4,7 +4,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: demo test lint bench wheel clean
+.PHONY: demo test lint bench wheel docs clean
 
 demo: $(INSTALLED)
 	$(BIN)/samovar run examples/Mandelbrot.java
@@ -24,6 +24,9 @@ bench: $(INSTALLED)
 
 wheel: $(INSTALLED)
 	$(BIN)/python -m build --wheel
+
+docs: $(INSTALLED)
+	$(BIN)/python -m samovar.toolchain.flag_table docs/flags.md
 
 clean:
 	rm -rf build dist

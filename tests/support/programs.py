@@ -1,15 +1,7 @@
 """Java programs as tests: samovar must print what HotSpot prints, and exit as it does.
 
-Each tests/java/AREA/NAME.java that has a main method is one, and is compiled with the files of its area that have none.
-It runs with -Xint and with no flags. Comments at the start of a line can ask for more:
-
-    // flags: -ea -Xmx64m           Options for both VMs.
-    // samovar: -XX:+VerifyHeap     Options for samovar, in every mode.
-    // mode: -Xcomp                 One more run, with these options. It may be repeated.
-    // only: -Xbatch                The same, but in place of the two usual runs.
-    // javac: -parameters           Options for javac.
-    // exit: 3                      The exit status, if it is not 0.
-    // timeout: 300                 Seconds.
+Each tests/java/AREA/NAME.java that has a main method is one, and is compiled with the files of its area that it names.
+docs/development.md lists the comments, such as `// flags: -ea`, with which it can say how it is run.
 """
 
 import difflib

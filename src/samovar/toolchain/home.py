@@ -12,6 +12,7 @@ its real path, and `lib/server` is samovar's. A home never changes once it is ma
 
 import contextlib
 import hashlib
+import importlib.util
 import os
 import shutil
 import sys
@@ -21,9 +22,10 @@ from pathlib import Path
 
 from samovar.toolchain.cache import cache_folder, locked, relink
 from samovar.toolchain.errors import SetupError
-from samovar.toolchain.library import LIBRARY_NAME
+from samovar.toolchain.library import LIBRARY_NAME, PACKAGE, PACKAGED_LIBRARY
 
 COMPILER_COMMAND_FILE = "compiler.command"  # Beside the library, one word a line.
+COMPILER_DEPENDENCIES = ("llvmlite", "elftools")
 LAUNCHER_CONFIGURATION = "-server KNOWN\n-client IGNORE\n"  # A JDK's own may list other VMs.
 BUILDS_KEPT = 4
 GRACE_SECONDS = 15 * 60  # A home that was asked for this recently is about to be used, or between two uses.
@@ -32,7 +34,7 @@ ELF_MACHINE = slice(18, 20)
 
 def java_home(jdk: Path, library: Path, *, lasting: bool = False) -> Path:
     """The home that runs `jdk` on the build in the folder `library`. A `lasting` path works after newer builds too."""
-    family = cache_folder() / "homes" / digest([sys.executable, jdk])
+    family = cache_folder() / "homes" / digest([sys.executable, PACKAGE, jdk])
     inputs = [*sorted(library.iterdir()), jdk / "release", jdk / "lib/modules", jdk / "bin/java"]
     build = family / digest((path.name, (status := path.stat()).st_size, status.st_mtime_ns) for path in inputs)
     if not is_laid_out(build):
@@ -65,7 +67,11 @@ def add_build(build: Path, jdk: Path, library: Path) -> None:
     mirror(jdk, unfinished / "jdk")
     server = unfinished / "jdk/lib/server"
     shutil.copytree(library, server)
-    command = [sys.executable, "-I", "-m", "samovar.compiler", str(build / "jdk/lib/server")]
+    sources = PACKAGE.parent
+    if library == PACKAGED_LIBRARY:  # An upgrade would replace the compiler that this build of the VM agrees with.
+        shutil.copytree(PACKAGE, unfinished / PACKAGE.name, ignore=shutil.ignore_patterns("vm", library.name))
+        sources = build
+    command = compiler_command(sources, build / "jdk/lib/server")
     (server / COMPILER_COMMAND_FILE).write_bytes(b"".join(os.fsencode(word) + b"\n" for word in command))
     if build.is_symlink():
         (unfinished / "given").touch()
@@ -74,6 +80,17 @@ def add_build(build: Path, jdk: Path, library: Path) -> None:
     unfinished.rename(build)
     for name, target in (("python", sys.executable), ("jdk", jdk), ("latest", build.name)):
         relink(family / name, target)
+
+
+def compiler_command(sources: Path, library: Path) -> list[str]:
+    """-I keeps the program's folder from supplying modules. It hides a user's own packages too, so they are named."""
+    specifications = filter(None, map(importlib.util.find_spec, COMPILER_DEPENDENCIES))
+    packages = sorted({str(Path(found.origin).parent.parent) for found in specifications if found.origin})
+    start = (
+        f"import runpy, sys; sys.path = [{str(sources)!r}, *sys.path, *{packages!r}]; "
+        "runpy.run_module('samovar.compiler', run_name='__main__', alter_sys=True)"
+    )
+    return [sys.executable, "-I", "-c", start, str(library)]
 
 
 def machine_of(executable: Path) -> bytes:

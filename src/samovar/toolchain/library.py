@@ -17,7 +17,13 @@ LIBRARY_NAME = "libjvm.so"
 PACKAGE = Path(__file__).parent.parent
 PACKAGED_LIBRARY = PACKAGE / "built"
 CHECKOUT_BUILDS = PACKAGE.parent.parent / "build/library"
-SOURCES = ("lowlevel/**/*.py", "targets/**/*.py", "spec/**/*.py", "vm/**/*.py", "toolchain/build*.py")
+SOURCES = (
+    "lowlevel/**/*.py",
+    "targets/**/*.py",
+    "spec/**/*.py",
+    "vm/**/*.py",
+    *(f"toolchain/{name}.py" for name in ("build", "link", "objects")),
+)
 BUILDS_KEPT = 8
 
 

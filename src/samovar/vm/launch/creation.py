@@ -32,11 +32,11 @@ from samovar.vm.launch.shutdown import exit_hook
 from samovar.vm.launch.signals import start_signals
 from samovar.vm.linking.classes import class_of
 from samovar.vm.linking.known import KnownClass
-from samovar.vm.natives.jni.invocation import hand_to_native
+from samovar.vm.natives.jni.invocation import VERSION_1_1, hand_to_native, is_supported_version
+from samovar.vm.natives.jni.registry import JNI_EVERSION, JNI_OK
 
-JNI_OK, JNI_EVERSION, JNI_EEXIST, JNI_EINVAL = 0, -3, -5, -6
-OLDEST_JNI_VERSION = 0x0001_0002
-NEWEST_JNI_VERSION = 0x0018_0000
+JNI_EEXIST, JNI_EINVAL = -5, -6
+
 
 THROWABLE = KnownClass("java/lang/Throwable")
 DETAIL_MESSAGE = THROWABLE.field("detailMessage", "Ljava/lang/String;")
@@ -61,7 +61,7 @@ _was_called = static_array(i32, 1)
 
 @export("JNI_CreateJavaVM")
 def create_java_vm(vm_out: Ptr[Address], env_out: Ptr[Address], arguments: JavaVMInitArgs) -> i32:
-    if not OLDEST_JNI_VERSION <= arguments.version <= NEWEST_JNI_VERSION:
+    if arguments.version == VERSION_1_1 or not is_supported_version(arguments.version):
         return JNI_EVERSION
     if _was_called.exchange(1) != 0:
         return JNI_EEXIST

@@ -11,7 +11,7 @@ from __future__ import annotations
 from enum import IntEnum
 from typing import NamedTuple, overload
 
-from samovar.lowlevel import Struct, static
+from samovar.lowlevel import Struct, build_time, static
 
 
 class FlagKind(IntEnum):
@@ -53,6 +53,7 @@ def flag(name: str, default: bool, meaning: str = "") -> SwitchFlag: ...  # type
 def flag(name: str, default: int, meaning: str = "") -> NumberFlag: ...
 @overload
 def flag(name: str, default: str, meaning: str = "") -> TextFlag: ...
+@build_time
 def flag(name: str, default: bool | int | str, meaning: str = "") -> Flag:
     """Declare -XX:`name`. The default's type is the flag's, and `meaning` is its line in docs/flags.md."""
     if name in DECLARATIONS:

@@ -36,6 +36,7 @@ class Counter(Struct):
 COUNTERS: dict[tuple[str, str], Counter] = {}
 
 
+@build_time
 def counter(group: str, name: str) -> Counter:
     """The counter `name` of `group`, declared at build time. Modules that name the same counter share it."""
     if (group, name) not in COUNTERS:

@@ -1,0 +1,124 @@
+"""The VM's options: those that `java` takes, and its refusals."""
+
+import pytest
+
+PROPERTY = """
+public class Show {
+    public static void main(String[] names) {
+        for (String name : names) System.out.println(System.getProperty(name));
+    }
+}
+"""
+RESOURCES = """
+public class Resources {
+    public static void main(String[] args) {
+        System.out.println(Runtime.getRuntime().availableProcessors() + " " + (Runtime.getRuntime().maxMemory() >> 20));
+    }
+}
+"""
+
+
+@pytest.fixture
+def show(javac):
+    return ["-cp", javac("Show", PROPERTY), "Show"]
+
+
+def test_it_says_samovar(samovar, show):
+    assert samovar.run(*show, "java.vm.name", "java.home").stdout.split() == ["samovar", str(samovar.home)]
+    assert "\nsamovar (build " in samovar.run("-version").stderr
+    assert "interpreted mode" in samovar.run("-Xint", "-version").stderr
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        "--no-such-option",
+        "-Xnonsense",
+        "-Xmx1x",
+        "-Xmx",
+        "-Xmx99999999999999999999",
+        "-Xms-1",
+        "-Xmx1k",
+        "-Xms64m -Xmx32m",
+        "-XX:+Zzzzzzzzzzzzzzzz",
+        "-XX:PrintCompilation",
+        "-XX:+MaxHeapSize",
+        "-XX:MaxHeapSize=lots",
+        "--finalization=sometimes",
+        "-Xbootclasspath:a.jar",
+        "--add-modules=no.such.module",
+        "--add-opens=java.base",
+    ],
+)
+def test_bad_options_fail_as_on_hotspot(samovar, hotspot, flags):
+    expected, actual = (vm.run(*flags.split(), "-version") for vm in (hotspot, samovar))
+    assert expected.status == 1
+    assert (actual.status, actual.stdout, actual.stderr) == (expected.status, expected.stdout, expected.stderr)
+
+
+@pytest.mark.parametrize(
+    ("flag", "message"),
+    [
+        ("-XX:+PrintCompilaton", "Did you mean '(+/-)PrintCompilation'?"),
+        ("-XX:statsfile=x", "Did you mean 'StatsFile=<value>'?"),
+        ("-XX:+UseG2GC", "Did you mean 'UseG1GC'?"),
+        ("-Xmx29g", "samovar's limit is 28 GiB"),
+        ("-Xss100k", "stack size specified is too small"),
+        ("-XX:MaxRAMPercentage=101", "Improperly specified VM option"),
+        ("-javaagent:agent.jar", "samovar has no agents"),
+        ("-XX:StartFlightRecording:filename=x", "Unsupported VM option 'StartFlightRecording"),
+    ],
+)
+def test_a_refusal_names_its_cause(samovar, flag, message):
+    outcome = samovar.run(flag, "-version")
+    assert outcome.status == 1
+    assert message in outcome.stdout + outcome.stderr
+
+
+def test_tuning_flags_are_accepted_in_silence(samovar, show):
+    flags = "-XX:+UseG1GC -XX:G1HeapRegionSize=4m -XX:-TieredCompilation -XX:-HeapDumpOnOutOfMemoryError -Xshare:off"
+    outcome = samovar.run(*flags.split(), "-Xmx28g", "-Dx=1", *show, "x")
+    assert (outcome.stdout, outcome.stderr) == ("1\n", "")
+
+
+def test_a_report_that_is_not_written_gives_a_warning(samovar, show):
+    outcome = samovar.run("-XX:+HeapDumpOnOutOfMemoryError", "-Dx=1", *show, "x")
+    assert outcome.stdout == "1\n"
+    assert "ignoring -XX:+HeapDumpOnOutOfMemoryError" in outcome.stderr
+
+
+def test_unrecognized_options_can_be_ignored(samovar):
+    assert samovar.run("-XX:+Nonsense", "-Xnonsense", "-XX:+IgnoreUnrecognizedVMOptions", "-version").status == 0
+
+
+def test_properties_come_from_the_environment_too(samovar, hotspot, show):
+    env = {"JAVA_TOOL_OPTIONS": """-Da=tool -Db=tool  -Dc='two words' "-Dd=it's" """, "_JAVA_OPTIONS": "-De=last"}
+    arguments = ["-Db=line", "-De=line", "-Df", "-Dg=x=y", "-Dh=чай🫖", *show, *"abcdefghi"]
+    expected, actual = (vm.run(*arguments, env=env) for vm in (hotspot, samovar))
+    assert expected.stdout.splitlines() == ["tool", "line", "two words", "it's", "last", "", "x=y", "чай🫖", "null"]
+    assert (actual.stdout, actual.stderr) == (expected.stdout, expected.stderr)
+
+
+@pytest.mark.parametrize(
+    ("flags", "mebibytes"),
+    [
+        ("-Xmx64m", 64),
+        ("-XX:MaxHeapSize=0x4000000", 64),
+        ("-XX:MaxRAM=2g", 512),
+        ("-XX:MaxRAM=1g -XX:MaxRAMPercentage=12.5", 128),
+    ],
+)
+def test_resources_follow_the_options(samovar, javac, flags, mebibytes):
+    classes = javac("Resources", RESOURCES)
+    outcome = samovar.run(*flags.split(), "-XX:ActiveProcessorCount=5", "-cp", classes, "Resources")
+    assert outcome.stdout == f"5 {mebibytes}\n"
+
+
+def test_statistics_are_written_at_exit(samovar, show):
+    assert samovar.run(*show).statistics["classes"]["loaded"] > 300
+
+
+def test_a_statistics_file_that_cannot_be_written_is_reported(samovar):
+    outcome = samovar.run("-XX:StatsFile=missing/statistics.json", "-version")
+    assert outcome.status == 0
+    assert "cannot write missing/statistics.json: No such file or directory" in outcome.stderr
