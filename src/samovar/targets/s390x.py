@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from samovar.lowlevel import Address, Struct, Target, reinterpret
+from samovar.lowlevel import Address, Struct, reinterpret
+from samovar.targets.description import Machine
+from samovar.targets.nops import BitField, post_call_nop
 
 INTEGER_REGISTERS, INTEGER_SAVE_OFFSET = 5, 16
 FLOAT_REGISTERS, FLOAT_SAVE_OFFSET = 4, 128
@@ -37,7 +39,10 @@ def next_float_argument(va_list: Address) -> Address:
     return arguments.save_area + FLOAT_SAVE_OFFSET + 8 * (arguments.floats_used - 1)
 
 
-TARGET = Target(
+# brcl 0, imm32: a branch that is never taken.
+POST_CALL_NOP = post_call_nop(bytes.fromhex("c004 00000000"), (BitField(0, 32),), slot_bits=10, big_endian=True)
+
+TARGET = Machine(
     name="s390x",
     triple="s390x-unknown-linux-gnu",
     cpu="z13",
@@ -52,4 +57,7 @@ TARGET = Target(
     next_float_argument=next_float_argument,
     va_list_size=32,
     futex_syscall=238,
+    integer_argument_registers=INTEGER_REGISTERS,
+    float_argument_registers=FLOAT_REGISTERS,
+    membarrier_syscall=356,
 )

@@ -1,0 +1,107 @@
+"""Turns LLVM's object file into a blob, as `spec/blob.py` lays it out."""
+
+import struct
+from collections.abc import Iterable
+from functools import cache
+
+from samovar.compiler.backend.function import FunctionWriter
+from samovar.compiler.backend.objects import ALLOCATED, UNDEFINED, ElfFile, StackMaps, read_stack_maps
+from samovar.compiler.backend.snippets import Snippets
+from samovar.compiler.backend.symbols import POOL_PREFIX
+from samovar.compiler.backend.tables import Row, Tables
+from samovar.spec import blob
+from samovar.spec.blob import Referent
+
+FIELD_FORMATS = {"u8": "B", "u16": "H", "u32": "I", "i32": "i"}
+STACK_MAPS = ".llvm_stackmaps"
+POOL_WORD_SIZE = 4
+
+
+@cache
+def row_format(order: str, kind: type) -> struct.Struct:
+    return struct.Struct(order + "".join(FIELD_FORMATS[field.__name__] for field in kind.__annotations__.values()))
+
+
+class Blob:
+    def __init__(self, object_file: bytes, writer: FunctionWriter, snippets: Snippets) -> None:
+        self.image = bytearray()
+        self.relocations: list[Row] = []
+        self.code_size = 0
+        self._elf = ElfFile(object_file)
+        self._generation = writer.symbols.generation
+        self._referents = snippets.referents | writer.symbols.referents
+        self._starts: dict[int, int] = {}  # Of each section, in the image.
+        self._pool: dict[str, int] = {}
+        maps = self._lay_out()
+        self._relocate()
+        self.frame_size = maps.stack_size + self._generation.pushed_by_call
+        self.tables = Tables(writer.graph, writer.machine, maps.constants)
+        for statepoint in sorted(maps.statepoints):
+            self.tables.add_site(writer.sites.plans[statepoint.identifier], statepoint)
+
+    def _lay_out(self) -> StackMaps:
+        """Put the code first, then its data."""
+        elf = self._elf
+        maps = StackMaps(0, (), [])
+        for index, section in enumerate(elf.sections):
+            name = elf.name(section)
+            if name == STACK_MAPS:
+                maps = read_stack_maps(elf.data(section), elf.order)
+            elif section.flags & ALLOCATED and section.size and name != ".eh_frame":
+                self._starts[index] = self._append(elf.data(section), section.alignment)
+                self.code_size = self.code_size or section.size
+        return maps
+
+    def _append(self, data: bytes, alignment: int) -> int:
+        self.image += bytes(-len(self.image) % alignment) + data
+        return len(self.image) - len(data)
+
+    def _relocate(self) -> None:
+        symbols = self._elf.symbols()
+        for section, offset, symbol_index, form, addend in self._elf.relocations():
+            if section not in self._starts:
+                continue
+            symbol = symbols[symbol_index]
+            if symbol.section != UNDEFINED:
+                referent, index = Referent.IMAGE, self._starts[symbol.section] + symbol.value
+            elif symbol.name.startswith(POOL_PREFIX):
+                referent, index = Referent.IMAGE, self._pool_word(symbol.name.removeprefix(POOL_PREFIX))
+            else:
+                referent, index = self._referent(symbol.name)
+            self.relocations.append((self._starts[section] + offset, addend, index, form, referent))
+
+    def _referent(self, symbol: str) -> tuple[Referent, int]:
+        if symbol not in self._referents:
+            raise LookupError(f"compiled code refers to {symbol}, which the VM does not supply")
+        return self._referents[symbol]
+
+    def _pool_word(self, symbol: str) -> int:
+        if symbol not in self._pool:
+            self._pool[symbol] = self._append(bytes(POOL_WORD_SIZE), POOL_WORD_SIZE)
+            referent, index = self._referent(symbol)
+            self.relocations.append((self._pool[symbol], 0, index, self._generation.pool_relocation, referent))
+        return self._pool[symbol]
+
+    def packed(self, listing: bytes = b"") -> bytes:
+        tables, order = self.tables, self._elf.order
+
+        def rows(kind: type, table: Iterable[Row]) -> bytes:
+            pack = row_format(order, kind).pack
+            return b"".join([pack(*row) for row in table])
+
+        objects = tables.object_names()
+        counted = (tables.constants, self.relocations, tables.sites, tables.scopes, tables.virtuals, tables.cells)
+        header = (self.frame_size, self.code_size, len(self.image), len(listing), *map(len, counted), objects, 0)
+        parts = (
+            rows(blob.Header, [header]),
+            struct.pack(f"{order}{len(tables.constants)}Q", *tables.constants),
+            rows(blob.Site, tables.sites),
+            rows(blob.Scope, tables.scopes),
+            rows(blob.VirtualObject, tables.virtuals),
+            struct.pack(f"{order}{len(tables.cells)}H", *tables.cells),
+            bytes(len(tables.cells) % 2 * 2),
+            rows(blob.Relocation, self.relocations),
+            self.image,
+            listing,
+        )
+        return b"".join(parts)

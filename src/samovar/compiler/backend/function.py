@@ -1,0 +1,274 @@
+"""A graph as an LLVM function: its blocks, and the operations that can leave compiled code."""
+
+from collections.abc import Callable
+
+from samovar.compiler.backend import arithmetic, memory
+from samovar.compiler.backend.emitter import RARELY, TYPES, Emitter
+from samovar.compiler.backend.intrinsics import INTRINSICS
+from samovar.compiler.backend.liveness import Liveness, in_order
+from samovar.compiler.backend.sites import Sites
+from samovar.compiler.backend.snippets import Snippets
+from samovar.compiler.backend.states import States
+from samovar.compiler.backend.symbols import Symbols
+from samovar.compiler.graph import operations as op
+from samovar.compiler.graph.nodes import REFERENCE, Block, Graph, Node
+from samovar.compiler.graph.operations import Dispatch
+from samovar.spec.blob import Routine
+from samovar.spec.layout import KIND_SHIFTS
+from samovar.targets.description import Machine
+
+FUNCTION_NAME = "method"
+THROW_PROBABILITY = 0.01
+LOWERINGS: dict[op.Operation, arithmetic.Lowering] = {
+    **arithmetic.LOWERINGS,
+    **memory.LOWERINGS,
+    op.INTRINSIC: lambda out, node: INTRINSICS[node.data].lower(out, node),
+    op.PURE_INTRINSIC: lambda out, node: INTRINSICS[node.data].lower(out, node),
+}
+
+
+class Edge:
+    """What one jump brings to a block."""
+
+    def __init__(self, out: Emitter, phi_values: list[str]) -> None:
+        self.label = out.label
+        self.references = out.references
+        self.derived = out.derived
+        self.phi_values = phi_values
+
+
+class FunctionWriter:
+    def __init__(self, graph: Graph, machine: Machine, snippets: Snippets) -> None:
+        states = States()
+        self.graph = graph
+        self.machine = machine
+        self.symbols = Symbols(graph, machine)
+        self.out = Emitter(self.symbols, snippets)
+        self.liveness = Liveness(graph, states)
+        self.sites = Sites(self.out, states, self.liveness)
+        self._registers = machine.bare_registers - 1  # The Method takes one.
+        word_count = 1 if graph.entry_bci >= 0 else min(len(graph.method.argument_kinds), self._registers)
+        self._parameters = ["%self", *(f"%word{position}" for position in range(word_count))]
+        self._edges: dict[Block, list[Edge]] = {block: [] for block in graph.blocks}
+        self._merges: list[tuple[int, Block, list[Node]]] = []  # Where each block's phis go, and what else they merge.
+        self._block = graph.blocks[0]
+        self._leaving: dict[op.Operation, Callable[[Node], str | None]] = {
+            op.GUARD: self._guard,
+            op.ENTER: self._enter,
+            op.POLL: self._poll,
+            op.NEW_OBJECT: self._new_object,
+            op.NEW_ARRAY: self._new_array,
+            op.NEW_MULTI_ARRAY: self._new_multi_array,
+            op.LOCK: self._lock,
+            op.UNLOCK: lambda node: self.out.snippet("release_monitor", self.out.bits(node.inputs[0])),
+            op.CALL: self._call,
+            op.CAUGHT: lambda _: self.out.reference(self.out.snippet("catch_exception")),
+        }
+
+    def module_text(self, attributes: str) -> str:
+        out = self.out
+        out.start("entry")
+        self._take_parameters()
+        out.do(f"br label %{self._block}")
+        self._edges[self._block].append(Edge(out, []))
+        for block in self.graph.blocks:
+            self._write_block(block)
+        for position, block, renamed in self._merges:
+            out.lines[position] = self._phis(block, renamed)
+        parameters = ", ".join([f"i64 {name}" for name in self._parameters])
+        header = (
+            f"define {self.machine.bare_convention} i64 @{FUNCTION_NAME}({parameters})"
+            f' nounwind {self.machine.bare_attributes} {attributes} gc "statepoint-example" {{'
+        )
+        return "\n".join(
+            ["%R = type ptr addrspace(1)", header, *out.lines, *self.sites.exit_lines, "}", self.symbols.text()]
+        )
+
+    def _take_parameters(self) -> None:
+        out = self.out
+        for parameter in self.graph.parameters:
+            position = parameter.data
+            if self.graph.entry_bci >= 0:
+                word = out.snippet(
+                    "frame_word", "%word0", str(self.graph.method.max_locals if position < 0 else position)
+                )
+            elif position < self._registers:
+                word = f"%word{position}"
+            else:
+                word = out.snippet("buffered_argument", str(position))
+            out.define(parameter, out.from_word(word, parameter.kind))
+
+    def _write_block(self, block: Block) -> None:
+        out = self.out
+        self._block = block
+        out.start(f"b{block.number}")
+        self._merge(block)
+        for node in block.nodes:
+            lower = LOWERINGS.get(node.operation)
+            name = self._leaving[node.operation](node) if lower is None else lower(out, node)
+            if name:
+                out.define(node, name)
+        self._end(block)
+
+    def _merge(self, block: Block) -> None:
+        """Name the block's phis, and add one for each reference that has more than one name on the way here."""
+        out, edges = self.out, self._edges[block]
+        is_header = block in self.liveness.loop_headers
+        first = edges[0].references
+        if len(edges) == 1 and not is_header and not block.phis:
+            out.references, out.derived = first.copy(), edges[0].derived.copy()
+            return
+        out.references, out.derived = {}, {}
+        renamed = []
+        for value in in_order(self.liveness.into[block]):
+            name = first[value]
+            if is_header or any([edge.references[value] != name for edge in edges]):
+                name = f"%{value}.{block}"
+                renamed.append(value)
+            out.references[value] = name
+        for phi in block.phis:
+            out.define(phi, f"%{phi}")
+        self._merges.append((len(out.lines), block, renamed))
+        out.do("")
+
+    def _phis(self, block: Block, renamed: list[Node]) -> str:
+        edges = self._edges[block]
+        lines = []
+        for position, phi in enumerate(block.phis):
+            incoming = ", ".join([f"[{edge.phi_values[position]}, %{edge.label}]" for edge in edges])
+            lines.append(f"%{phi} = phi {TYPES[phi.kind]} {incoming}")
+        for value in renamed:
+            incoming = ", ".join([f"[{edge.references[value]}, %{edge.label}]" for edge in edges])
+            lines.append(f"%{value}.{block} = phi %R {incoming}")
+        return "\n".join(lines)
+
+    def _end(self, block: Block) -> None:
+        out, end, successors = self.out, block.end, block.successors
+        operation = end.operation
+        has_thrown = out.snippet("is_throwing") if operation is op.CATCH else ""
+        for successor in successors:
+            position = successor.predecessors.index(block) if successor.phis else 0
+            self._edges[successor].append(Edge(out, [out.value(phi.inputs[position]) for phi in successor.phis]))
+        if operation is op.JUMP:
+            out.do(f"br label %{successors[0]}")
+        elif operation is op.BRANCH:
+            out.branch(out.value(end.inputs[0]), str(successors[0]), str(successors[1]), end.data)
+        elif operation is op.CATCH:
+            out.branch(has_thrown, str(successors[1]), str(successors[0]), THROW_PROBABILITY)
+        elif operation is op.SWITCH:
+            self._switch(end, successors)
+        elif operation is op.RETURN:
+            out.do(f"ret i64 {out.word(end.inputs[0]) if end.inputs else 'poison'}")
+        elif operation is op.UNWIND:
+            self._jump_to(Routine.THROW, [out.word(end.inputs[0]), *["poison"] * (len(self._parameters) - 1)])
+        else:
+            assert operation is op.DEOPTIMIZE
+            assert end.state is not None
+            if end.inputs:
+                out.snippet("start_throwing", out.bits(end.inputs[0]))
+            self.sites.deoptimize(end.state, end.data)
+
+    def _switch(self, end: Node, successors: list[Block]) -> None:
+        *cases, default = successors
+        shares = [block.frequency / len(self._edges[block]) for block in (default, *cases)]
+        total = sum(shares) or 1.0
+        listed = " ".join([f"i32 {key}, label %{block}" for key, block in zip(end.data, cases, strict=True)])
+        weights = self.out.weights(*[share / total for share in shares])
+        self.out.do(f"switch {self.out.typed(end.inputs[0])}, label %{default} [{listed}], {weights}")
+
+    def _jump_to(self, routine: Routine, words: list[str]) -> None:
+        """Drop this frame, and go on in a function of the VM."""
+        arguments = ", ".join([f"i64 {word}" for word in words])
+        callee = self.symbols.routine(routine)
+        self.out.do(
+            f"ret i64 {self.out.emit(f'musttail call {self.machine.bare_convention} i64 {callee}({arguments})')}"
+        )
+
+    def _guard(self, node: Node) -> None:
+        out = self.out
+        assert node.state is not None
+        passed = out.fresh("ok")
+        out.branch(out.value(node.inputs[0]), passed, self.sites.exit_label(node.state, node.data), 1 - RARELY)
+        out.start(passed)
+
+    def _enter(self, _: Node) -> None:
+        """When the stack is full or the world is stopping, the interpreter takes this one call and deals with it."""
+        out = self.out
+        out.branch(out.snippet("is_past_limit"), "interpret", "entered", RARELY)
+        out.start("interpret")
+        self._jump_to(Routine.INTERPRET, self._parameters)
+        out.start("entered")
+
+    def _poll(self, node: Node) -> None:
+        self.sites.call_if(self.out.snippet("must_poll"), node, lambda: self.sites.call(node, Routine.POLL, ()))
+
+    def _new_object(self, node: Node) -> str:
+        out = self.out
+        bits = out.snippet("try_new_object", out.metadata_pointer(node.data), str(node.data.instance_size))
+        return self._allocated(node, bits, Routine.NEW_OBJECT)
+
+    def _new_array(self, node: Node) -> str:
+        out = self.out
+        length = out.word(node.inputs[0])
+        bits = out.snippet(
+            "try_new_array", out.metadata_pointer(node.data), length, str(KIND_SHIFTS[node.data.element_kind])
+        )
+        return self._allocated(node, bits, Routine.NEW_ARRAY, length)
+
+    def _allocated(self, node: Node, bits: str, routine: Routine, *words: str) -> str:
+        out = self.out
+        result = self.sites.call_if(
+            out.emit(f"icmp eq i32 {bits}, 0"),
+            node,
+            lambda: self.sites.call(node, routine, (out.metadata_word(node.data), *words)),
+            out.reference(bits),
+        )
+        if self.symbols.generation.reorders_stores:
+            out.do("fence release")  # A thread that races to see the object must see its header.
+        return result
+
+    def _new_multi_array(self, node: Node) -> str:
+        words = (self.out.metadata_word(node.data), self.out.word(node.inputs[0]))
+        return self.sites.call(node, Routine.NEW_MULTI_ARRAY, words)
+
+    def _lock(self, node: Node) -> None:
+        out, holder = self.out, node.inputs[0]
+        has_failed = out.emit(f"xor i1 {out.snippet('try_lock', out.bits(holder))}, true")
+        self.sites.call_if(has_failed, node, lambda: self.sites.call(node, Routine.LOCK, (out.word(holder),)))
+
+    def _call(self, node: Node) -> str:
+        out = self.out
+        dispatch, method = node.data
+        intrinsic = INTRINSICS.get(repr(method)) if dispatch is Dispatch.DIRECT else None
+        if intrinsic is None or not intrinsic.may_fail or self._is_caught(node):
+            return self._call_method(node)
+        result = intrinsic.lower(out, node)
+        has_failed = out.emit(f"icmp eq {TYPES[node.kind]} {result}, {'null' if node.kind is REFERENCE else 0}")
+        return self.sites.call_if(has_failed, node, lambda: self._call_method(node), result)
+
+    def _call_method(self, node: Node) -> str:
+        out = self.out
+        arguments = node.inputs[:-1] if node.data.dispatch is Dispatch.INDIRECT else node.inputs
+        callee = self._callee(node)
+        words = [out.word(argument) for argument in arguments]
+        for position in range(self._registers, len(words)):
+            out.snippet("buffer_argument", str(position), words[position])
+        return self.sites.call(node, Routine.JAVA, (callee, *words[: self._registers]), self._is_caught(node))
+
+    def _is_caught(self, call: Node) -> bool:
+        return self._block.end.operation is op.CATCH and self._block.nodes[-1] is call
+
+    def _callee(self, node: Node) -> str:
+        """The address of the Method to call."""
+        out = self.out
+        dispatch, method = node.data
+        if dispatch is Dispatch.DIRECT:
+            return out.metadata_word(method)
+        if dispatch is Dispatch.INDIRECT:
+            return out.value(node.inputs[-1])
+        klass = memory.class_pointer_of(out, node.inputs[0])
+        if dispatch is Dispatch.VIRTUAL:
+            selected = out.snippet("vtable_entry", klass, str(method.vtable_index))
+        else:
+            selected = out.snippet("interface_target", klass, out.metadata_pointer(method))
+        return out.emit(f"ptrtoint ptr {selected} to i64")

@@ -1,0 +1,103 @@
+"""Methods of the class library that compiled code does not call: each becomes an LLVM intrinsic or a snippet."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from samovar.compiler.backend.emitter import TYPES, Emitter
+from samovar.compiler.graph.nodes import INT, REFERENCE, VOID, Node
+
+Lower = Callable[[Emitter, Node], str]
+
+
+class Intrinsic(NamedTuple):
+    lower: Lower
+    pure: bool = False  # It touches no memory.
+    may_fail: bool = False  # A result of zero means that the method must be called after all.
+
+
+def llvm(name: str, *extra: str) -> Intrinsic:
+    """The intrinsic's result has the type of its first argument, which may be wider than the method's."""
+
+    def lower(out: Emitter, node: Node) -> str:
+        kind = node.inputs[0].kind
+        result = out.call_llvm(TYPES[kind], name, *map(out.typed, node.inputs), *extra)
+        return result if kind is node.kind else out.emit(f"trunc i64 {result} to i32")
+
+    return Intrinsic(lower, pure=True)
+
+
+def high_product(extension: str) -> Intrinsic:
+    def lower(out: Emitter, node: Node) -> str:
+        left, right = [out.emit(f"{extension} {out.typed(factor)} to i128") for factor in node.inputs]
+        high = out.emit(f"lshr i128 {out.emit(f'mul i128 {left}, {right}')}, 64")
+        return out.emit(f"trunc i128 {high} to i64")
+
+    return Intrinsic(lower, pure=True)
+
+
+def snippet(name: str, *extra: str, pure: bool = False, may_fail: bool = False) -> Intrinsic:
+    """The snippet takes the method's arguments, then the extra ones."""
+
+    def lower(out: Emitter, node: Node) -> str:
+        template = out.snippets[name]
+        types = template.parameter_types[bool(template.context) :]
+        arguments = [converted(out, value, kind) for value, kind in zip(node.inputs, types, strict=False)]
+        result = out.snippet(name, *arguments, *extra)
+        if node.kind is VOID or template.result_type == TYPES[node.kind]:
+            return result
+        if node.kind is REFERENCE:
+            return out.reference(result)
+        return out.emit(f"{'zext' if template.result_type == 'i1' else 'trunc'} {template.result_type} {result} to i32")
+
+    return Intrinsic(lower, pure, may_fail)
+
+
+def converted(out: Emitter, value: Node, kind: str) -> str:
+    if value.kind is REFERENCE:
+        return out.bits(value)
+    if value.kind is INT and kind != "i32":
+        return out.emit(f"{'sext' if kind == 'i64' else 'trunc'} i32 {out.value(value)} to {kind}")
+    return out.value(value)
+
+
+def _numbers() -> dict[str, Intrinsic]:
+    table = {
+        "java/lang/Math.multiplyHigh(JJ)J": high_product("sext"),
+        "java/lang/Math.unsignedMultiplyHigh(JJ)J": high_product("zext"),
+        "java/lang/StrictMath.sqrt(D)D": llvm("sqrt"),
+        "java/lang/Math.sqrt(D)D": llvm("sqrt"),
+        "java/lang/Math.floor(D)D": llvm("floor"),
+        "java/lang/Math.ceil(D)D": llvm("ceil"),
+        "java/lang/Math.rint(D)D": llvm("roundeven"),
+    }
+    for holder, letter in (("Integer", "I"), ("Long", "J")):
+        table |= {
+            f"java/lang/{holder}.bitCount({letter})I": llvm("ctpop"),
+            f"java/lang/{holder}.numberOfLeadingZeros({letter})I": llvm("ctlz", "i1 false"),
+            f"java/lang/{holder}.numberOfTrailingZeros({letter})I": llvm("cttz", "i1 false"),
+            f"java/lang/{holder}.reverse({letter}){letter}": llvm("bitreverse"),
+            f"java/lang/{holder}.reverseBytes({letter}){letter}": llvm("bswap"),
+            f"java/lang/Math.abs({letter}){letter}": llvm("abs", "i1 false"),
+            f"java/lang/Math.min({letter}{letter}){letter}": llvm("smin"),
+            f"java/lang/Math.max({letter}{letter}){letter}": llvm("smax"),
+        }
+    for letter in "FD":
+        table |= {
+            f"java/lang/Math.abs({letter}){letter}": llvm("fabs"),
+            f"java/lang/Math.min({letter}{letter}){letter}": llvm("minimum"),
+            f"java/lang/Math.max({letter}{letter}){letter}": llvm("maximum"),
+            f"java/lang/Math.copySign({letter}{letter}){letter}": llvm("copysign"),
+        }
+    return table
+
+
+INTRINSICS: dict[str, Intrinsic] = {
+    **_numbers(),
+    "java/lang/Object.hashCode()I": snippet("peek_identity_hash", may_fail=True),
+    "java/lang/System.identityHashCode(Ljava/lang/Object;)I": snippet("peek_nullable_hash", may_fail=True),
+    "java/lang/Thread.currentThread()Ljava/lang/Thread;": snippet("java_thread"),
+    "java/lang/Thread.currentCarrierThread()Ljava/lang/Thread;": snippet("carrier_thread"),
+    "java/lang/Thread.scopedValueCache()[Ljava/lang/Object;": snippet("scoped_value_cache"),
+}

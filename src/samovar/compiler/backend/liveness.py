@@ -1,0 +1,62 @@
+"""Which references are live into each block and across each safepoint. Constants are not: they are loaded anew."""
+
+from samovar.compiler.backend.states import FLOATING, States
+from samovar.compiler.graph import operations as op
+from samovar.compiler.graph.nodes import REFERENCE, Block, Graph, Node
+
+SAFEPOINTS = frozenset((op.CALL, op.POLL, op.NEW_OBJECT, op.NEW_ARRAY, op.NEW_MULTI_ARRAY, op.LOCK))
+
+
+class Liveness:
+    def __init__(self, graph: Graph, states: States) -> None:
+        self._states = states
+        self.into: dict[Block, set[Node]] = {}  # Without the block's own phis.
+        self.across: dict[Node, set[Node]] = {}
+        self.loop_headers: set[Block] = set()
+        for block in reversed(graph.blocks):
+            self.loop_headers.update([after for after in block.successors if after is block or after not in self.into])
+            self.into[block] = self._scan(block, self._out_of(block))
+        if self.loop_headers:
+            self._settle(graph)
+
+    def _settle(self, graph: Graph) -> None:
+        """Carry liveness around loops, scanning only those blocks whose successors have gained something."""
+        stale = {before for header in self.loop_headers for before in header.predecessors}
+        while stale:
+            for block in reversed(graph.blocks):
+                if block in stale:
+                    stale.remove(block)
+                    live = self._scan(block, self._out_of(block))
+                    if len(live) != len(self.into[block]):
+                        self.into[block] = live
+                        stale.update(block.predecessors)
+
+    def _out_of(self, block: Block) -> set[Node]:
+        live: set[Node] = set()
+        for successor in block.successors:
+            live.update(self.into.get(successor, ()))
+            if successor.phis:
+                position = successor.predecessors.index(block)
+                for phi in successor.phis:
+                    if phi.kind is REFERENCE and phi.inputs[position].operation not in FLOATING:
+                        live.add(phi.inputs[position])
+        return live
+
+    def _scan(self, block: Block, live: set[Node]) -> set[Node]:
+        needs = self._states.needs
+        for node in (block.end, *reversed(block.nodes)):
+            live.discard(node)
+            if node.operation in SAFEPOINTS:
+                self.across[node] = live.copy()
+            if node.state is not None:
+                live.update(needs(node.state).references)
+            for value in node.inputs:
+                if value.kind is REFERENCE and value.operation not in FLOATING:
+                    live.add(value)
+        live.difference_update(block.phis)
+        return live
+
+
+def in_order(nodes: set[Node]) -> list[Node]:
+    """Sets of nodes iterate by address, and a compilation must not depend on that."""
+    return sorted(nodes, key=lambda node: node.number)

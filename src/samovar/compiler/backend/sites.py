@@ -1,0 +1,112 @@
+"""Call sites. Each is an LLVM statepoint: a hole for the installer to fill, and a record of where values lie."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from samovar.compiler.backend.emitter import RARELY, Emitter
+from samovar.compiler.backend.liveness import Liveness, in_order
+from samovar.compiler.backend.states import Needs, States
+from samovar.compiler.graph.nodes import REFERENCE, VOID, FrameState, Node
+from samovar.compiler.graph.operations import Trap
+from samovar.spec.blob import Handling, Routine
+
+STATEPOINT = "token (i64, i32, ptr, i32, i32, ...) @llvm.experimental.gc.statepoint.p0"
+VALUES_STAY_IN_REGISTERS = 2  # A statepoint's DeoptLiveIn flag.
+
+
+class SitePlan(NamedTuple):
+    """A site, less what only LLVM can tell. Its position among the plans is its statepoint's id."""
+
+    routine: Routine
+    handling: Handling
+    state: FrameState
+    needs: Needs
+    returns_reference: bool = False
+    trap: Trap | None = None
+
+
+class Sites:
+    def __init__(self, emitter: Emitter, states: States, liveness: Liveness) -> None:
+        self.plans: list[SitePlan] = []
+        self.exit_lines: list[str] = []
+        self._emitter = emitter
+        self._states = states
+        self._liveness = liveness
+        self._exits: dict[object, str] = {}
+
+    def call(self, node: Node, routine: Routine, words: Sequence[str], is_caught: bool = False) -> str:
+        """Call at a safepoint, rename the references that live on, and name the result, if the node has one."""
+        out, state = self._emitter, node.state
+        assert state is not None
+        needs = self._states.needs(state)
+        handling = Handling.CATCH if is_caught else Handling.DEOPTIMIZE if state.catches else Handling.PASS
+        survivors = in_order(self._liveness.across[node])
+        kept = ", ".join([out.typed(value) for value in needs.values])
+        moved = ", ".join([f"%R {out.references[value]}" for value in survivors])
+        plan = SitePlan(routine, handling, state, needs, returns_reference=node.kind is REFERENCE)
+        token = out.emit(f'{self._statepoint(plan, words, 0)} ["deopt"({kept}), "gc-live"({moved})]')
+        out.derived = {}
+        out.references = {
+            value: out.emit(f"call %R @llvm.experimental.gc.relocate.p1(token {token}, i32 {index}, i32 {index})")
+            for index, value in enumerate(survivors)
+        }
+        if node.kind is VOID:
+            return ""
+        return out.from_word(out.emit(f"call i64 @llvm.experimental.gc.result.i64(token {token})"), node.kind)
+
+    def call_if(self, is_needed: str, node: Node, slow_path: Callable[[], str], fast_result: str = "") -> str:
+        """Take a rare path that ends in `call`, then merge its names with those of the fast path."""
+        out = self._emitter
+        fast_label, fast_references = out.label, out.references
+        slow, done = out.fresh("slow"), out.fresh("done")
+        out.branch(is_needed, slow, done, RARELY)
+        out.start(slow)
+        slow_result = slow_path()
+        slow_label = out.label
+        out.do(f"br label %{done}")
+        out.start(done)
+
+        def merge(kind: str, fast_name: str, slow_name: str) -> str:
+            return out.emit(f"phi {kind} [{fast_name}, %{fast_label}], [{slow_name}, %{slow_label}]")
+
+        out.derived = {}
+        out.references = {value: merge("%R", fast_references[value], name) for value, name in out.references.items()}
+        return merge("%R" if node.kind is REFERENCE else "i32", fast_result, slow_result) if fast_result else ""
+
+    def exit_label(self, state: FrameState, trap: Trap) -> str:
+        """A block that deoptimizes. Guards share one, unless a safepoint between them has renamed its references."""
+        out = self._emitter
+        needs = self._states.needs(state)
+        key = (state, trap, *[out.references[value] for value in needs.references])
+        label = self._exits.get(key)
+        if label is None:
+            label = self._exits[key] = out.fresh("exit")
+            main_lines, out.lines = out.lines, self.exit_lines
+            out.do(f"{label}:")
+            self.deoptimize(state, trap)
+            out.lines = main_lines
+        return label
+
+    def deoptimize(self, state: FrameState, trap: Trap) -> None:
+        """The trap saves the integer registers, so values need not be moved anywhere for it."""
+        out = self._emitter
+        needs = self._states.needs(state)
+        kept = ", ".join([" ".join(out.integer(value)) for value in needs.values])
+        plan = SitePlan(Routine.TRAP, Handling.PASS, state, needs, trap=trap)
+        out.emit(f'{self._statepoint(plan, (), VALUES_STAY_IN_REGISTERS)} ["deopt"({kept})]')
+        out.do("unreachable")
+
+    def _statepoint(self, plan: SitePlan, words: Sequence[str], flags: int) -> str:
+        machine, generation = self._emitter.symbols.machine, self._emitter.symbols.generation
+        size = generation.nop.size + (
+            generation.method_call_size if plan.routine is Routine.JAVA else generation.call_size
+        )
+        self.plans.append(plan)
+        callee = f"ptr elementtype(i64 ({', '.join(['i64'] * len(words))})) null"
+        arguments = "".join([f"i64 {word}, " for word in words])
+        return (
+            f"call {machine.bare_convention} {STATEPOINT}(i64 {len(self.plans) - 1}, i32 {size}, {callee},"
+            f" i32 {len(words)}, i32 {flags}, {arguments}i32 0, i32 0)"
+        )

@@ -1,0 +1,105 @@
+"""Fast paths that only compiled code needs. The compiler inlines their IR, as it does the heap's and the linker's.
+
+It supplies a first parameter that is called `thread` or `mutator` by itself.
+"""
+
+from __future__ import annotations
+
+from samovar.lowlevel import NULL, Ptr, Ref, reinterpret, snippet, stack_pointer, u32, u64, unlikely
+from samovar.vm.classfile.members import Method
+from samovar.vm.code.routines import selector
+from samovar.vm.heap.copying import copy_references
+from samovar.vm.heap.mutator import Mutator
+from samovar.vm.linking.classes import Class, class_of, class_of_mirror
+from samovar.vm.linking.dispatch import cached_selection
+from samovar.vm.linking.subtypes import is_subtype
+from samovar.vm.threads.monitors import try_unlock, unlock_buried
+from samovar.vm.threads.thread import STOP, Thread
+
+
+@snippet
+def mutator_of(thread: Thread) -> Mutator:
+    return thread.mutator
+
+
+@snippet
+def is_past_limit(thread: Thread) -> bool:
+    """Whether the stack is full, or the thread must reach a safepoint."""
+    return reinterpret(u64, stack_pointer()) < thread.poll_limit.load_relaxed()
+
+
+@snippet
+def must_poll(thread: Thread) -> bool:
+    return thread.poll_limit.load_relaxed() == STOP
+
+
+@snippet
+def frame_word(words: u64, position: int) -> u64:
+    return reinterpret(Ptr[u64], words)[position]
+
+
+@snippet
+def buffered_argument(thread: Thread, position: int) -> u64:
+    return thread.stack.arguments[position]
+
+
+@snippet
+def buffer_argument(thread: Thread, position: int, word: u64) -> None:
+    thread.stack.arguments[position] = word
+
+
+@snippet
+def is_throwing(thread: Thread) -> bool:
+    return bool(thread.exception)
+
+
+@snippet
+def start_throwing(thread: Thread, exception: Ref) -> None:
+    thread.exception = exception
+
+
+@snippet
+def catch_exception(thread: Thread) -> Ref:
+    exception = thread.exception
+    thread.exception = NULL
+    return exception
+
+
+@snippet
+def interface_target(thread: Thread, klass: Class, method: Method) -> Method:
+    """On a miss, the call goes to a stand-in that selects the target, and so the miss needs no site of its own."""
+    target = cached_selection(klass, method)
+    if target is not None:
+        return target
+    thread.stack.arguments[0] = reinterpret(u64, method)
+    return selector
+
+
+@snippet
+def can_store(array: Ref, value: Ref) -> bool:
+    if not value:
+        return True
+    component = reinterpret(Class, class_of(array).component)
+    return class_of(value) is component or is_subtype(class_of(value), component)
+
+
+@snippet
+def mirror_of(klass: Class) -> Ref:
+    return klass.mirror
+
+
+@snippet
+def mirrored_class(mirror: Ref) -> u32:
+    return class_of_mirror(mirror).address
+
+
+@snippet
+def release_monitor(thread: Thread, holder: Ref) -> None:
+    """The thread holds it."""
+    if unlikely(not try_unlock(thread, holder)):
+        unlock_buried(thread, holder)
+
+
+@snippet
+def copy_reference_elements(to: Ptr[Ref], source: Ptr[Ref], count: int) -> None:
+    copy_references(to, source, count)
