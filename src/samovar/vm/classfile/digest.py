@@ -5,7 +5,19 @@ from __future__ import annotations
 from itertools import count, islice
 from math import isqrt
 
-from samovar.lowlevel import Address, Ptr, copy_bytes, inline, local_array, reinterpret, rotate_left, u8, u32, u64
+from samovar.lowlevel import (
+    Address,
+    Ptr,
+    build_time,
+    copy_bytes,
+    inline,
+    local_array,
+    reinterpret,
+    rotate_left,
+    u8,
+    u32,
+    u64,
+)
 from samovar.vm.classfile.constants import u4_at
 from samovar.vm.classfile.file import ClassFile
 
@@ -15,6 +27,7 @@ LENGTH_SIZE = 8
 END_MARK = 0x80
 
 
+@build_time
 def _cube_root(number: int) -> int:
     root = 0
     for bit in reversed(range(number.bit_length() // 3 + 1)):

@@ -17,6 +17,7 @@ from samovar.lowlevel import (
     Ptr,
     Struct,
     align_up,
+    build_time,
     bytes_of,
     copy_bytes,
     inline,
@@ -65,6 +66,7 @@ table = static(SymbolTable)
 known_symbols: dict[str, Symbol] = {}
 
 
+@build_time
 def known_symbol(text: str) -> Symbol:
     """Declare a symbol at module level. It has a fixed address, so reading it costs nothing."""
     if text not in known_symbols:

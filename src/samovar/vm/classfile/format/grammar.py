@@ -5,7 +5,7 @@ from __future__ import annotations
 from enum import IntFlag
 from string import ascii_letters, digits
 
-from samovar.lowlevel import bytes_of, inline
+from samovar.lowlevel import build_time, bytes_of, inline
 from samovar.vm.classfile.descriptors import dimensions_of
 from samovar.vm.classfile.versions import JAVA_4, JAVA_5
 
@@ -31,6 +31,7 @@ class Role(IntFlag):
     PRIMITIVE = 32
 
 
+@build_time
 def _role_of(character: str) -> int:
     members = {
         Role.RESERVED: character in ".;[",

@@ -16,8 +16,6 @@ def check_jumps(state: State) -> None:
     for target in jump_targets(state.code, state.bci):
         if not state.fits(state.frame_at(target), state.stack, state.depth):
             raise state.error(f"Inconsistent stackmap frames at branch target {target}")
-        if target < state.bci and state.has_uninitialized_object():
-            raise state.error(f"Uninitialized object exists on backward branch {target}")
 
 
 def check_switch(state: State) -> None:

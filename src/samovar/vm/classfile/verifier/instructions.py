@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
+from samovar.lowlevel import build_time
 from samovar.spec.layout import KIND_LETTERS, Kind
 from samovar.spec.opcodes import Op
 from samovar.vm.classfile import bytecode
@@ -55,6 +56,7 @@ _PLAIN = {
 _TYPES = {"I": INT, "L": types.LONG, "F": types.FLOAT, "D": types.DOUBLE, "A": ANY_REFERENCE, "N": NULL_TYPE}
 
 
+@build_time
 def _effect_of(op: Op) -> Effect:
     for pattern, template in _PLAIN.items():
         if found := re.fullmatch(pattern, op.name):

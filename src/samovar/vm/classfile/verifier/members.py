@@ -62,7 +62,7 @@ def check_invoke(state: State, op: Op, index: int) -> None:
     if name.text.startswith("<"):
         state.require(op == Op.INVOKESPECIAL and name is INIT, "Illegal call to internal method")
     elif op == Op.INVOKESPECIAL:
-        _check_special_owner(state, owner, index)
+        _check_special_owner(state, owner)
     types = state.member_types(index)
     result = types[len(types) - 1]
     for parameter in reversed(types[: len(types) - 1]):
@@ -102,13 +102,15 @@ def _is_this_or_super(state: State, owner: Type) -> bool:
     return owner == state.this_type or name_of(owner) is state.klass.file.super_name
 
 
-def _check_special_owner(state: State, owner: Type, index: int) -> None:
+def _check_special_owner(state: State, owner: Type) -> None:
     if _is_this_or_super(state, owner) or any(named(direct.name) == owner for direct in state.klass.interfaces):
         return
     if not state.is_assignable(state.this_type, owner):
         raise state.error("Bad invokespecial instruction: current class isn't assignable to reference class.")
-    if state.pool.tag_at(index) == Tag.INTERFACE_METHOD:
-        raise state.error("Bad invokespecial instruction: interface method reference is in an indirect superinterface.")
+    if name_of(owner) is not JAVA_LANG_OBJECT and state.load(name_of(owner)).is_interface:
+        raise state.error(
+            "Bad invokespecial instruction: interface method to invoke is not in a direct superinterface."
+        )
 
 
 def _check_construction(state: State, owner: Type, index: int) -> None:

@@ -12,7 +12,6 @@ from samovar.vm.classfile.verifier.types import (
     describe,
     is_reference,
     is_second_half,
-    is_uninitialized,
     is_wide,
     second_half,
 )
@@ -132,10 +131,6 @@ class State(Context):
         for index in range(self.depth):
             if self.stack[index] == before:
                 self.stack[index] = after
-
-    def has_uninitialized_object(self) -> bool:
-        in_locals = any(is_uninitialized(self.locals[index]) for index in range(self.local_count))
-        return in_locals or any(is_uninitialized(self.stack[index]) for index in range(self.depth))
 
     def adopt(self, frame: Frame) -> None:
         _spread_locals(frame, self.locals)

@@ -16,8 +16,8 @@ from samovar.vm.classfile.verifier.state import Frame, Mark, State
 from samovar.vm.classfile.verifier.structure import check_handlers, check_variable_ranges, mark_instructions
 from samovar.vm.classfile.verifier.types import Type, type_of
 from samovar.vm.classfile.versions import JAVA_6
-from samovar.vm.exceptions import Thrown, take_exception
-from samovar.vm.linking.classes import Class
+from samovar.vm.exceptions import Thrown, take_exception, throw
+from samovar.vm.linking.classes import Class, class_of
 
 
 def verify_class(klass: Class) -> None:
@@ -25,12 +25,13 @@ def verify_class(klass: Class) -> None:
     if klass.file.origin & (Origin.TRUSTED | Origin.UNVERIFIED):
         return
     with scratch_scope():
-        if klass.file.major_version < JAVA_6 or not _passes_type_checking(klass):
+        if klass.file.major_version < JAVA_6:
             verify_by_inference(klass)
+        else:
+            _verify_by_type_checking(klass)
 
 
-def _passes_type_checking(klass: Class) -> bool:
-    """Stack maps are optional in version 50, so there a failure only means that inference must decide."""
+def _verify_by_type_checking(klass: Class) -> None:
     state = local(State, klass=klass, pool=klass.pool, descriptor_ends=scratch_array(u32, klass.pool.count))
     with state.descriptor_types:
         try:
@@ -41,8 +42,17 @@ def _passes_type_checking(klass: Class) -> bool:
         except Thrown:
             if not state.rejected or klass.file.major_version > JAVA_6:
                 raise
-            take_exception()
-    return not state.rejected
+            _fail_over(klass)
+
+
+def _fail_over(klass: Class) -> None:
+    """Stack maps are optional in version 50, so inference decides. If both agree, the first message is the clearer."""
+    first = take_exception()
+    try:
+        verify_by_inference(klass)
+    except Thrown:
+        second = take_exception()
+        raise throw(first if class_of(first) is class_of(second) else second) from None
 
 
 def _check_method(state: State, method: Method) -> None:

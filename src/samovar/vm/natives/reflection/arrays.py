@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from samovar.lowlevel import Address, Ref, copy_bytes, i32, local_array, size_of, u8, u64
+from samovar.lowlevel import Address, Ref, build_time, copy_bytes, i32, local_array, size_of, u8, u64
 from samovar.spec.layout import KIND_LETTERS, KIND_NAMES, KIND_SHIFTS, PRIMITIVE_KINDS, Kind
 from samovar.vm.classfile.descriptors import dimensions_of
 from samovar.vm.classfile.format.grammar import MOST_DIMENSIONS
@@ -68,6 +68,7 @@ def set_element(array: Ref, index: i32, value: Ref) -> None:
         raise _illegal("array element type mismatch")
 
 
+@build_time
 def _define_accessors(kind: Kind) -> None:
     """Array.getInt and Array.setInt, and the like. Their values pass as plain words."""
     name, letter = KIND_NAMES[kind].title(), KIND_LETTERS[kind]

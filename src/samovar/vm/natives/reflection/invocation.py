@@ -71,8 +71,7 @@ def _select(method: Method, receiver: Ref) -> Method:
 def _invoke(method: Method, receiver: Ref, types: Ref, arguments: Ref) -> u64:
     count = array_length(arguments) if arguments else 0
     if count != array_length(types):
-        message = f"wrong number of arguments: {count} expected: {array_length(types)}"
-        raise java_error("java/lang/IllegalArgumentException", message)
+        raise java_error("java/lang/IllegalArgumentException", "wrong number of arguments")
     words = scratch_array(u64, count + 1)
     words[0] = word_of(receiver)
     _convert_arguments(words + 1, types, arguments)
