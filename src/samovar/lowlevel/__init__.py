@@ -104,6 +104,7 @@ from samovar.lowlevel.structs import (
     thread_local,
     variable,
 )
+from samovar.lowlevel.vectors import Vector, load_vector, splat, vector
 
 __all__ = [
     "NULL",
@@ -129,6 +130,7 @@ __all__ = [
     "VaList",
     "Variable",
     "Variadic",
+    "Vector",
     "acquire_fence",
     "address_of",
     "align_down",
@@ -162,6 +164,7 @@ __all__ = [
     "keep",
     "leading_zeros",
     "likely",
+    "load_vector",
     "local",
     "local_array",
     "machine_code",
@@ -189,6 +192,7 @@ __all__ = [
     "size_of",
     "snippet",
     "spin_hint",
+    "splat",
     "stack_pointer",
     "static",
     "static_array",
@@ -207,6 +211,7 @@ __all__ = [
     "unlikely",
     "unsigned_shift_right",
     "variable",
+    "vector",
     "write_text",
     "zero",
 ]

@@ -7,7 +7,7 @@ from typing import Generic, Self, TypeVar
 
 from samovar.lowlevel.markers import CompiledOnlyError, cold, inline, intrinsic
 from samovar.lowlevel.memory import free, new_array, panic
-from samovar.lowlevel.pointers import Ptr, Span, copy_bytes, fill_bytes, zero
+from samovar.lowlevel.pointers import Ptr, Span, copy_bytes, fill_bytes
 from samovar.lowlevel.scalars import TypeOf, u64, unlikely
 from samovar.lowlevel.structs import Struct
 
@@ -188,9 +188,9 @@ class Dict(Struct, Generic[K, V]):
         self.release()
 
     def get(self, key: K) -> V | None:
-        """Return the key's value, or zero or None if it has none."""
+        """Return the key's value, or None if it has none."""
         slot = self._find(key)
-        return self.stored_values[slot] if slot >= 0 else zero(V)  # type: ignore[misc]
+        return self.stored_values[slot] if slot >= 0 else None
 
     def get_or(self, key: K, default: V) -> V:
         slot = self._find(key)
@@ -200,7 +200,7 @@ class Dict(Struct, Generic[K, V]):
         """Remove a key, and return what `get` would have."""
         hole = self._find(key)
         if hole < 0:
-            return zero(V)  # type: ignore[misc, no-any-return]
+            return None
         value = self.stored_values[hole]
         mask = self.capacity - 1
         slot = (hole + 1) & mask

@@ -1,4 +1,4 @@
-"""Strings, which are views of bytes. The compiler turns the methods and operators of `str` into calls to this module."""
+"""Strings, which are views of bytes. The compiler turns the methods and operators of `str` into calls to these."""
 
 from __future__ import annotations
 

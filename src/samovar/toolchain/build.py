@@ -14,6 +14,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from types import ModuleType
 
+from samovar.compiler.backend.library import prepare_snippets
 from samovar.lowlevel import Target, markers, select_target, target
 from samovar.lowlevel.compiler import checking, sources
 from samovar.lowlevel.compiler.errors import CompileError, Diagnostic, Location
@@ -105,6 +106,8 @@ def build_into(machine: Target, folder: Path, keep_ir: bool = False) -> Path:
     with _timed("link"):
         exports = sorted(function.name for function in program.functions.values() if function.traits.export)
         link_library(machine, objects, exports, SYMBOL_VERSION, folder / LIBRARY_NAME)
+    with _timed("snippets"):
+        prepare_snippets(folder)
     return folder / LIBRARY_NAME
 
 

@@ -30,5 +30,5 @@ def link_library(target: Target, objects: Sequence[Path], exports: Iterable[str]
         script.write(f"{version} {{ global: {' '.join(f'{name};' for name in exports)} local: *; }};\n")
         script.flush()
         options = [f"--version-script={script.name}", f"-soname,{output.name}", "-z,defs", "--no-gc-sections"]
-        arguments = ["-shared", "-o", output, *objects, *(f"-Wl,{option}" for option in options)]
+        arguments: list[str | Path] = ["-shared", "-o", output, *objects, *(f"-Wl,{option}" for option in options)]
         run_linker(f"{target.name}-linux-gnu.{OLDEST_GLIBC}", arguments)

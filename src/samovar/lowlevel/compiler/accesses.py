@@ -1,4 +1,4 @@
-"""The built-in methods of `Ptr`, `Ref`, `VaList` and integers: atomic, unaligned and byte-swapped accesses above all."""
+"""The built-in methods of `Ptr`, `Ref`, `VaList` and integers: atomic, unaligned and byte-swapped accesses."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from collections.abc import Callable
 from functools import partial
 
 from samovar.lowlevel import pointers, scalars
-from samovar.lowlevel.compiler import attributes, calls, conversions, operators, places, types
+from samovar.lowlevel.compiler import attributes, calls, conversions, lanes, operators, places, types
 from samovar.lowlevel.compiler.builder import Builder
 from samovar.lowlevel.compiler.errors import SubsetError
 from samovar.lowlevel.compiler.types import INT, Type
@@ -132,6 +132,8 @@ def built_in_attribute(code: Builder, value: Scalar, name: str) -> Value | None:
     kind = value.type
     if isinstance(kind, types.PtrType) and name in _POINTER_METHODS:
         return calls.built_in(name, _POINTER_METHODS[name], code, Place(value, kind.element))
+    if isinstance(kind, types.VectorType) and name in lanes.METHODS:
+        return calls.built_in(name, lanes.METHODS[name], code, kind, value)
     if kind is types.REF:
         return _reference_attribute(code, value, name)
     if kind in (types.VA_LIST, types.VARIADIC) and name == "next":

@@ -8,7 +8,7 @@ from enum import Enum
 from types import NoneType, UnionType
 from typing import Any, ClassVar, Final, TypeVar, get_args, get_origin
 
-from samovar.lowlevel import pointers, scalars, structs
+from samovar.lowlevel import pointers, scalars, structs, vectors
 from samovar.lowlevel.compiler import types
 from samovar.lowlevel.compiler.errors import SubsetError
 from samovar.lowlevel.compiler.sources import namespace_of
@@ -63,6 +63,8 @@ def _resolve(annotation: Any, bindings: Bindings) -> Type:
     if annotation in bindings:
         return bindings[annotation]
     origin, arguments = get_origin(annotation), get_args(annotation)
+    if origin is typing.Annotated and get_origin(arguments[0]) is vectors.Vector:
+        return types.vector_of(resolve_type(get_args(arguments[0])[0], bindings), arguments[1].count)
     if origin is typing.Annotated:
         return _resolve_annotated(resolve_type(arguments[0], bindings), arguments[1:])
     if origin is Final:

@@ -6,12 +6,11 @@ import ast
 import operator
 from collections.abc import Mapping, Sequence
 from enum import Enum
-from functools import cache
 from types import FunctionType, MethodType, ModuleType
 from typing import Any, get_origin
 
 from samovar.lowlevel import pointers, scalars, strings, structs
-from samovar.lowlevel.compiler import accesses, calls, conversions, data, operators, places, types
+from samovar.lowlevel.compiler import accesses, calls, conversions, data, loops, operators, places, types
 from samovar.lowlevel.compiler.annotations import resolve_type, try_resolve
 from samovar.lowlevel.compiler.builder import Builder
 from samovar.lowlevel.compiler.conversions import materialize, type_of
@@ -28,7 +27,6 @@ def is_address(python: object) -> bool:
     return isinstance(python, structs.Storage | pointers.Ptr)
 
 
-@cache
 def class_member(python_class: type, name: str) -> Any:
     return next((vars(base)[name] for base in python_class.__mro__ if name in vars(base)), _MISSING)
 
@@ -88,11 +86,18 @@ def attribute(code: Builder, value: Value, name: str) -> Value:
         return result
     if isinstance(kind, types.EnumType) and (result := _enum_attribute(code, value, kind.python_class, name)):
         return result
+    if kind is STR and name in ("startswith", "endswith"):
+        return calls.built_in(name, _has_affix, getattr(strings.Methods, name), code, value)
     python_class = strings.Methods if kind is STR else kind.python_class or object
     member = class_member(python_class, name)
     if member is _MISSING:
         raise SubsetError(f"{kind} has no attribute {name}")
     return _bind(code, member, value, python_class)
+
+
+def _has_affix(test: object, code: Builder, text: Value, affixes: Value, *start: Value) -> Value:
+    choices = [affixes] if conversions.try_type_of(affixes) is STR else loops.items_of(affixes)
+    return operators.combine(code, "or", (calls.call_python(code, test, text, choice, *start) for choice in choices))
 
 
 def _constant_attribute(code: Builder, value: Constant, name: str) -> Value | None:

@@ -84,7 +84,8 @@ class Builder:
     def __init__(self, program: Program, function: Function, frame: Frame) -> None:
         self.program, self.function, self.needs = program, function, function.needs
         self.target = program.target
-        self.frame = self.outermost_frame = frame
+        self.frame: Frame = frame
+        self.outermost_frame = frame
         self.scope = self.outermost_scope = Scope(None, function.escapes)
         self.counter = 0
         self.is_tail_call = False  # The call being made gives the compiled function its result.
@@ -150,10 +151,7 @@ class Builder:
     def call_llvm(self, result: str, name: str, *arguments: str) -> str:
         """Call an LLVM intrinsic with typed operands."""
         if name not in self.needs.declarations:
-            parameters = ", ".join(
-                argument[: argument.index(">") + 1] if argument[0] == "<" else argument.split()[0]
-                for argument in arguments
-            )
+            parameters = ", ".join(map(type_in, arguments))
             self.needs.declarations[name] = f"declare {result} @{name}({parameters})"
         call = f"call {result} @{name}({', '.join(arguments)})"
         if result == "void":
@@ -191,12 +189,12 @@ class Builder:
 
     def read(self, variable: Variable) -> Value:
         leaves = []
-        for slot in variable.slots:
+        for slot, kind in zip(variable.slots, variable.type.value_type.leaves, strict=True):
             is_followed = slot.type is REF or isinstance(slot.type, PointerType)
             if is_followed:
                 self.block.items.append(Use(slot))
             load = f"load {slot.type.llvm}, ptr {slot.address}"
-            leaves.append(self.define(slot.type, load, slot if is_followed else None))
+            leaves.append(self.define(kind, load, slot if is_followed else None))
         return assemble(variable.type.value_type, iter(leaves))
 
     def new_block(self) -> Block:
@@ -228,6 +226,11 @@ class Builder:
             self.goto(if_true if condition == "true" else if_false)
         else:
             self.terminate(f"br i1 {condition}, label %{if_true.label}, label %{if_false.label}", if_true, if_false)
+
+
+def type_in(operand: str) -> str:
+    """Return the LLVM type that a typed operand starts with."""
+    return operand[: operand.index(">") + 1] if operand[0] == "<" else operand.split()[0]
 
 
 def assemble(kind: Type, leaves: Iterator[Scalar]) -> Value:

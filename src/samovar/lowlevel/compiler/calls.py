@@ -10,7 +10,7 @@ from types import FunctionType, MethodType
 from typing import Any, TypeVar, get_origin
 
 from samovar.lowlevel import memory, pointers
-from samovar.lowlevel.compiler import attributes, conventions, conversions, inlining, intrinsics, operators, types
+from samovar.lowlevel.compiler import attributes, conventions, conversions, inlining, operations, operators, types
 from samovar.lowlevel.compiler.annotations import field_annotations, infer, is_record, resolve_type, try_resolve
 from samovar.lowlevel.compiler.builder import Builder
 from samovar.lowlevel.compiler.errors import SubsetError
@@ -97,9 +97,9 @@ def call(
         isinstance(argument, Constant) and not attributes.is_address(argument.python)
         for argument in (*positional, *keywords.values())
     )
-    if isinstance(python, Hashable) and (operation := intrinsics.OPERATIONS.get(python)):
+    if isinstance(python, Hashable) and (operation := operations.OPERATIONS.get(python)):
         if not (is_constant and operation.folds):
-            return built_in(python.__name__, operation.emit, code).invoke(positional, keywords)
+            return built_in(callee.python.__name__, operation.emit, code).invoke(positional, keywords)
     elif isinstance(python, FunctionType):
         if not traits_of(python).build_time and not (is_constant and _is_ordinary_python(python)):
             return _call_function(code, python, positional, keywords, is_constant)
@@ -122,7 +122,7 @@ def _is_ordinary_python(function: FunctionType) -> bool:
         return True
     signature = signature_of(function)
     result = get_origin(signature.result) or signature.result
-    is_open = signature.is_generator or getattr(signature.result, "__parameters__", ()) or result in (Any, object)
+    is_open = signature.is_generator or bool(getattr(signature.result, "__parameters__", ())) or result in (Any, object)
     return signature.fixed_result is None and isinstance(result, type) and not is_open
 
 
@@ -211,6 +211,8 @@ def _call_function(
     generator = context_generator(python)
     function = generator or python
     traits, signature = traits_of(function), signature_of(function)
+    if signature.named and signature.named[-1].fixed is types.VARIADIC:
+        return conventions.call_variadic(code, function, positional)
     arguments = signature.arrange(positional, keywords)
     if traits.extern:
         return conventions.call_extern(code, function, arguments)

@@ -6,6 +6,7 @@ An exception is a tag in one variable, and a branch to the nearest catcher. Clea
 from __future__ import annotations
 
 import ast
+import contextlib
 from collections.abc import Callable, Iterator
 
 from samovar.lowlevel import structs
@@ -93,8 +94,8 @@ def emit_escape(code: Builder) -> None:
         calls.panic(code, f"an exception escaped from {code.frame.title}")
 
 
-def protected(code: Builder, body: Callable[[], None], clean_up: Callable[[], None], always: bool = True) -> None:
-    """Emit a body, and a clean-up on each exception. If `always`, it also runs on every other way out."""
+def protected(code: Builder, body: Callable[[], None], clean_up: Callable[[], object]) -> None:
+    """Emit a body, and a clean-up that runs on every way out of it."""
     frame, outer, catcher, end = code.frame, code.scope, Catcher(code.new_block()), code.new_block()
     loops = list(frame.loops)
 
@@ -104,7 +105,7 @@ def protected(code: Builder, body: Callable[[], None], clean_up: Callable[[], No
             clean_up()
         frame.loops, frame.line = inner_loops, line
 
-    with code.within(frame, Scope(outer, catcher, run_clean_up if always else None)):
+    with code.within(frame, Scope(outer, catcher, run_clean_up)):
         body()
         jump(code, Exit(end, outer))
     if code.enter(catcher.block):
@@ -146,7 +147,7 @@ def try_statement(code: Builder, node: ast.Try) -> None:
         attempt()
 
 
-def _with_subclasses(error: type) -> Iterator[type]:
+def _with_subclasses(error: type[BaseException]) -> Iterator[type]:
     yield error
     for subclass in error.__subclasses__():
         yield from _with_subclasses(subclass)
@@ -220,9 +221,9 @@ def with_statement(code: Builder, node: ast.With, position: int = 0) -> None:
     if isinstance(manager, Context):
         _with_generator(code, manager, body)
         return
-    if isinstance(manager, Constant) and (suppressed := getattr(manager.python, "_exceptions", None)):
-        names = ast.Constant(tuple(suppressed))  # contextlib.suppress
-        handler = ast.copy_location(ast.ExceptHandler(names, None, []), node)
+    if isinstance(manager, Constant) and isinstance(manager.python, contextlib.suppress):
+        assert isinstance(item.context_expr, ast.Call)
+        handler = ast.copy_location(ast.ExceptHandler(ast.Tuple(item.context_expr.args), None, []), node)
         rest = ast.copy_location(ast.With(node.items[position + 1 :], node.body), node)
         _try_except(code, ast.Try([rest], [handler], [], []))
         return
@@ -230,11 +231,7 @@ def with_statement(code: Builder, node: ast.With, position: int = 0) -> None:
     if enter is None or leave is None:
         raise SubsetError(f"{conversions.type_of(manager)} is not a context manager")
     entered = calls.call(code, enter, [])
-    protected(code, lambda: body(entered), lambda: _ignore(calls.call(code, leave, [NONE, NONE, NONE])))
-
-
-def _ignore(_: Value) -> None:
-    return None
+    protected(code, lambda: body(entered), lambda: calls.call(code, leave, [NONE, NONE, NONE]))
 
 
 def _with_generator(code: Builder, manager: Context, body: Callable[[Value], None]) -> None:

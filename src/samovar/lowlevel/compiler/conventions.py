@@ -99,6 +99,13 @@ def call_extern(code: Builder, function: FunctionType, arguments: list[Value]) -
         raise SubsetError(f"in the call to {name}: {error}") from error
 
 
+def call_variadic(code: Builder, function: FunctionType, arguments: list[Value]) -> Value:
+    """Call a compiled function that has a `Variadic` parameter, as C would."""
+    *parameters, _ = (resolve_type(parameter.annotation) for parameter in signature_of(function).named)
+    address = code.program.function_address(code.needs, function, None)
+    return _call_c(code, address, parameters, resolve_type(signature_of(function).result), arguments, variadic=True)
+
+
 def _call_llvm_intrinsic(code: Builder, name: str, kinds: list[Type], result: Type, arguments: list[Value]) -> Value:
     operands = [
         f"i1 {conversions.operand_as(code, argument, kind)}"
@@ -179,14 +186,14 @@ def call_pointer(code: Builder, pointer: Scalar, arguments: Sequence[Value], is_
     return _emit_call(code, None, pointer.text, kind.convention, arguments, kind.result, is_tail)
 
 
-def receive(code: Builder, kind: Type) -> Value:
+def receive(code: Builder, name: str, kind: Type) -> Value:
     """Declare the next parameter of the function being compiled, and return its value."""
     convention, declared = code.function.convention, code.function.llvm_parameters
 
     def declare(llvm: str) -> str:
-        name = code.fresh_name()
-        declared.append(f"{llvm} {name}")
-        return name
+        register = f"%{name}.{len(declared)}"
+        declared.append(f"{llvm} {register}")
+        return register
 
     if convention is Convention.SUBSET:
         leaves = [code.scalar(leaf, declare(leaf.llvm)) for leaf in kind.value_type.leaves]

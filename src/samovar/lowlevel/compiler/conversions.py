@@ -200,6 +200,10 @@ def reinterpret(code: Builder, value: Value, kind: Type) -> Scalar:
     scalar = as_scalar(code, value)
     if scalar.type.llvm == kind.llvm == "ptr":
         return Scalar(kind.value_type, scalar.text, scalar.slot)
+    if isinstance(kind, types.VectorType) or isinstance(scalar.type, types.VectorType):
+        if scalar.type.size != kind.size:
+            raise SubsetError(f"{scalar.type} and {kind} differ in size")
+        return from_stored(code, kind, code.compute(f"bitcast {code.typed(scalar)} to {kind.stored}"))
     if isinstance(scalar.type, types.FloatType) and scalar.type.size > kind.size:
         raise SubsetError(f"the bits of a {scalar.type} do not fit in {kind}")
     return from_word(code, kind, to_word(code, scalar))

@@ -95,7 +95,7 @@ def error_tag(error: type) -> int:
 
 
 def zero_literal(kind: Type) -> str:
-    return _ZEROS.get(kind.llvm, "0")
+    return "zeroinitializer" if isinstance(kind, types.VectorType) else _ZEROS.get(kind.llvm, "0")
 
 
 def digest_of(content: bytes) -> str:

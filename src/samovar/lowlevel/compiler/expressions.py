@@ -86,7 +86,7 @@ def call(code: Builder, node: ast.Call, is_result: bool = False) -> Value:
         if callee.python in (tuple, list) and node.args and isinstance(node.args[0], ast.GeneratorExp):
             return loops.unrolled_comprehension(code, node.args[0])
     positional = list(_spread(code, node.args))
-    keywords = {}
+    keywords: dict[str, Value] = {}
     for keyword in node.keywords:
         value = evaluate(code, keyword.value)
         if keyword.arg is None:

@@ -41,14 +41,15 @@ def new_frame(function: FunctionType, bindings: Bindings, caller: Frame | None) 
     if caller is not None and len(caller.trail()) > DEEPEST_INLINING:
         raise SubsetError(f"{function.__qualname__} can only be inlined, so it cannot be recursive")
     definition = definition_of(function)
-    path, counts = function.__code__.co_filename, assignment_counts(definition)
+    path = function.__code__.co_filename
+    counts = assignment_counts(path, definition)
     return Frame(namespace_of(function), path, definition.lineno, function.__qualname__, bindings, counts, caller)
 
 
 def _bind_parameters(code: Builder, function: FunctionType, arguments: list[Value]) -> None:
     signature = signature_of(function)
     for parameter, argument in zip(signature.named, arguments, strict=False):
-        statements.bind_parameter(code, parameter.name, argument, parameter.fixed)
+        statements.bind_parameter(code, parameter.name, argument)
     if signature.rest is not None:
         code.frame.names[signature.rest.name] = group(arguments[len(signature.named) :])
 
@@ -96,7 +97,11 @@ def compile_body(code: Builder) -> None:
     function = code.function
     code.frame.returns_to_native_caller = True
     code.at_line(code.frame.line)
-    arguments = [conventions.receive(code, kind) if isinstance(kind, Type) else kind for kind in function.parameters]
+    declared = signature_of(function.python).parameters(len(function.parameters))
+    arguments = [
+        conventions.receive(code, parameter.name, kind) if isinstance(kind, Type) else kind
+        for parameter, kind in zip(declared, function.parameters, strict=True)
+    ]
     _bind_parameters(code, function.python, arguments)
     value = _expand(code, definition_of(function.python), function.result)
     if function.result is types.NEVER:
@@ -164,9 +169,9 @@ def local_function(code: Builder, definition: Definition) -> Invocable:
             raise SubsetError(f"this local function takes ({', '.join(names)})")
         if len(code.frame.trail()) > DEEPEST_INLINING:
             raise SubsetError("a local function cannot be recursive")
-        with code.within(nested_frame(code, enclosing, assignment_counts(definition)), code.scope):
+        with code.within(nested_frame(code, enclosing, assignment_counts(enclosing.path, definition)), code.scope):
             for name, argument in given.items():
-                statements.bind_parameter(code, name, argument, None)
+                statements.bind_parameter(code, name, argument)
             return _expand(code, definition, None)
 
     return Invocable(invoke)

@@ -10,7 +10,7 @@ from functools import reduce
 from typing import Any
 
 from samovar.lowlevel import scalars, strings
-from samovar.lowlevel.compiler import attributes, calls, conversions, formatting, loops, places, types
+from samovar.lowlevel.compiler import attributes, calls, conversions, formatting, lanes, loops, places, types
 from samovar.lowlevel.compiler.annotations import try_resolve
 from samovar.lowlevel.compiler.builder import Builder
 from samovar.lowlevel.compiler.conversions import as_scalar, materialize, operand_as, type_of
@@ -62,6 +62,8 @@ def binary(code: Builder, operation: type, left: Value, right: Value) -> Value:
         return Items([*loops.items_of(left), *loops.items_of(right)])
     left, right = conversions.unwrapped(left), conversions.unwrapped(right)
     left_type, right_type = type_of(left), type_of(right)
+    if isinstance(left_type, types.VectorType):
+        return lanes.binary(code, operation, left_type, left, right)
     if left_type is STR and operation is ast.Add:
         return formatting.concatenate(code, [left, right])
     if left_type is STR and operation is ast.Mult:
@@ -220,7 +222,7 @@ def _compare_scalars(code: Builder, relation: str, left: Value, right: Value) ->
         test = "icmp eq"
     else:
         test = f"icmp {'s' if isinstance(kind, types.IntegerType) and kind is not U64 else 'u'}{relation}"
-    return Scalar(BOOL, instruction(code, test, kind, left, right).text)
+    return code.define(BOOL, f"{test} {kind.llvm} {operand_as(code, left, kind)}, {operand_as(code, right, kind)}")
 
 
 def _equal_constants(left: object, right: object, by_identity: bool) -> bool:
@@ -280,9 +282,13 @@ def _contains(code: Builder, collection: Value, item: Value) -> Value:
         python = collection.python
         if isinstance(item, Constant) and not isinstance(item.python, Type):
             return Constant(calls.evaluate(operator.contains, python, item.python))
+        if isinstance(python, IntFlag):
+            collection = materialize(code, collection)
         if isinstance(python, range) and python.step == 1:
             bounds = (ast.GtE, python.start), (ast.Lt, python.stop)
             return combine(code, "and", (compare(code, order, item, Constant(bound)) for order, bound in bounds))
+    if isinstance(collection, Scalar) and isinstance(collection.type, types.EnumType):
+        return equal(code, binary(code, ast.BitAnd, collection, item), item)
     if method := attributes.method(code, collection, "__contains__"):
         return calls.call(code, method, [item])
     if (choices := loops.known_items(collection)) is not None:

@@ -9,7 +9,17 @@ from types import FunctionType
 from typing import Any
 
 from samovar.lowlevel import roots, structs
-from samovar.lowlevel.compiler import conventions, data, effects, inlining, naming, types
+from samovar.lowlevel.compiler import (
+    conventions,
+    data,
+    effects,
+    inlining,
+    intrinsics,
+    naming,
+    numerics,
+    pythonic,
+    types,
+)
 from samovar.lowlevel.compiler.annotations import resolve_type
 from samovar.lowlevel.compiler.builder import Builder, Frame
 from samovar.lowlevel.compiler.data import Global
@@ -21,6 +31,7 @@ from samovar.lowlevel.compiler.values import Constant
 from samovar.lowlevel.machine import Target
 from samovar.lowlevel.markers import traits_of
 
+OPERATION_MODULES = (intrinsics, numerics, pythonic)  # Importing one registers its operations.
 _DECORATORS = {Convention.SUBSET: "a plain function", Convention.C: "@c_callable", Convention.BARE: "@bare"}
 
 
@@ -137,10 +148,13 @@ class Program:
     def seed(self, catcher: Catcher, error: type, location: Location) -> None:
         self.raises.append((catcher, error, location))
 
-    def add(self, python: FunctionType) -> None:
-        """Start from a function, which will have a symbol of its own."""
+    def add(self, python: Any) -> None:
+        """Start from a function, which will have a symbol of its own unless it is a snippet."""
         location = Location(python.__code__.co_filename, python.__code__.co_firstlineno)
-        self.attempt(lambda: self.function_address(Needs(), python, None), lambda: (location,))
+        if traits_of(python).snippet:
+            self.attempt(lambda: self.only_function(python), lambda: (location,))
+        else:
+            self.attempt(lambda: self.function_address(Needs(), python, None), lambda: (location,))
 
     def attempt(self, action: Callable[[], object], trail: Callable[[], tuple[Location, ...]]) -> bool:
         """Run part of the compilation, turning its failure into a diagnostic."""

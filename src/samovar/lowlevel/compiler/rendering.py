@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 
 from samovar.lowlevel import roots, structs
 from samovar.lowlevel.compiler import conventions, places, types
+from samovar.lowlevel.compiler.builder import type_in
 from samovar.lowlevel.compiler.control import PENDING
 from samovar.lowlevel.compiler.ir import Call, Function, Propagate, Return
 from samovar.lowlevel.compiler.program import Program
@@ -151,7 +152,7 @@ class Renderer:
         if len(operands) <= 1:
             yield f"ret {operands[0] if operands else 'void'}"
             return
-        packed, result = _packed([_type_in(operand) for operand in operands]), "undef"
+        packed, result = _packed(list(map(type_in, operands))), "undef"
         for position, operand in enumerate(operands):
             previous, result = result, self._fresh()
             yield f"{result} = insertvalue {packed} {previous}, {operand}, {position}"
@@ -187,14 +188,12 @@ class Renderer:
             yield f"{results[0][1]} = musttail call {head}({call.arguments})"
             yield f"ret i64 {results[0][1]}"
             return
-        yield from self._unpack(f"call {head}({call.arguments})", results)
+        # A bare function can see its caller's frame, so LLVM must not turn the call into a jump.
+        marker = "notail " if call.convention is Convention.BARE else ""
+        yield from self._unpack(f"{marker}call {head}({call.arguments})", results)
         if call.catcher is not None and call.raises:
             tag, failed = results[-1][1], self._fresh()
             yield f"store i32 {tag}, ptr {PENDING}"
             yield f"{failed} = icmp ne i32 {tag}, 0"
             yield f"br i1 {failed}, label %{call.catcher.block.label}, label {failed}.not, {RARELY}"
             yield f"{failed[1:]}.not:"
-
-
-def _type_in(operand: str) -> str:
-    return operand[: operand.index(">") + 1] if operand[0] == "<" else operand.split()[0]

@@ -42,7 +42,7 @@ class Signature:
         if code.co_flags & inspect.CO_VARARGS:
             self.rest = _parameter(code.co_varnames[count], annotations.get(code.co_varnames[count], Any))
         if traits.signature is not None:
-            self.declared_rest = [_parameter("*", annotation) for annotation in traits.signature[0]]
+            self.declared_rest = [_parameter("args", annotation) for annotation in traits.signature[0]]
             self.result = traits.signature[1]
         self.fixed_result = try_resolve(self.result)
         defaulted = reversed(code.co_varnames[: code.co_argcount])

@@ -36,12 +36,13 @@ def statements_in(body: list[ast.stmt]) -> Iterator[ast.stmt]:
 
 class SourceFile:
     def __init__(self, path: str) -> None:
-        self.tree = ast.parse(snapshots.get(path) or Path(path).read_bytes(), path)
+        content = snapshots.get(path) or Path(path).read_bytes()
+        self.tree, self.lines = ast.parse(content, path), content.splitlines()
         self.functions: dict[int, ast.FunctionDef] = {}
         self.imports: dict[str, ast.Import | ast.ImportFrom] = {}
         for statement in statements_in(self.tree.body):
             if isinstance(statement, ast.FunctionDef):
-                self.functions[(statement.decorator_list or [statement])[0].lineno] = statement
+                self.functions[min([statement.lineno, *(each.lineno for each in statement.decorator_list)])] = statement
             elif isinstance(statement, ast.Import | ast.ImportFrom):
                 for alias in statement.names:
                     self.imports.setdefault(bound_name(alias), statement)
@@ -82,24 +83,32 @@ def context_generator(function: object) -> FunctionType | None:
     return function.__dict__["__wrapped__"] if is_wrapper else None
 
 
+def _names_in(target: ast.expr | None) -> Iterator[str]:
+    if isinstance(target, ast.Name):
+        yield target.id
+    elif isinstance(target, ast.Tuple | ast.List):
+        for element in target.elts:
+            yield from _names_in(element)
+
+
 @cache
-def assignment_counts(definition: Definition) -> Counter[str]:
-    """Count the statements that assign each name. Loop targets and `:=` are left to those who bind them."""
+def assignment_counts(path: str, definition: Definition) -> Counter[str]:
+    """Count the places that assign each name. A name that is only ever a loop's target has none."""
     counts: Counter[str] = Counter()
-
-    def count(target: ast.expr) -> None:
-        if isinstance(target, ast.Name):
-            counts[target.id] += 1
-        elif isinstance(target, ast.Tuple | ast.List):
-            for element in target.elts:
-                count(element)
-
+    loop_targets: list[str] = []
     for statement in statements_in(definition.body) if isinstance(definition, ast.FunctionDef) else ():
         if isinstance(statement, ast.Assign):
-            for target in statement.targets:
-                count(target)
+            counts.update(name for target in statement.targets for name in _names_in(target))
         elif isinstance(statement, ast.AugAssign | ast.AnnAssign):
-            count(statement.target)
+            counts.update(_names_in(statement.target))
+        elif isinstance(statement, ast.With):
+            counts.update(name for item in statement.items for name in _names_in(item.optional_vars))
+        elif isinstance(statement, ast.For):
+            loop_targets += _names_in(statement.target)
+    if any(b":=" in line for line in source_file(path).lines[definition.lineno - 1 : definition.end_lineno]):
+        counts.update(node.target.id for node in ast.walk(definition) if isinstance(node, ast.NamedExpr))
+    parameters = [parameter.arg for parameter in (*definition.args.args, *definition.args.kwonlyargs)]
+    counts.update([name for name in loop_targets if name in counts or name in parameters])
     return counts
 
 

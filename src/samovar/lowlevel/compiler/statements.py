@@ -30,7 +30,7 @@ from samovar.lowlevel.compiler.errors import SubsetError
 from samovar.lowlevel.compiler.ir import Block
 from samovar.lowlevel.compiler.sources import bound_name, run_import
 from samovar.lowlevel.compiler.types import Type
-from samovar.lowlevel.compiler.values import Constant, Items, Value
+from samovar.lowlevel.compiler.values import Constant, Items, Scalar, Value
 
 Names: TypeAlias = dict[str, Value | Variable | Unusable]
 
@@ -73,12 +73,18 @@ class Branches:
                 earlier = merged.setdefault(name, binding)
                 if earlier is binding or _are_same_constant(earlier, binding):
                     continue
-                if isinstance(earlier, Unusable) or isinstance(binding, Unusable):
+                if _share_slots(earlier, binding):
+                    merged[name] = self.before[name] if _share_slots(self.before.get(name), binding) else earlier
+                elif isinstance(earlier, Unusable) or isinstance(binding, Unusable):
                     merged[name] = binding if isinstance(earlier, Unusable) else earlier
                 else:
                     merged[name] = Unusable("has different types or build-time values on the paths that lead here")
         names.update(merged)
         self.code.enter(end)
+
+
+def _share_slots(first: object, second: object) -> bool:
+    return isinstance(first, Variable) and isinstance(second, Variable) and first.slots is second.slots
 
 
 def _are_same_constant(first: object, second: object) -> bool:
@@ -89,7 +95,9 @@ def forget_loop_values(code: Builder, before: Names) -> None:
     names = code.frame.names
     for name, binding in names.items():
         earlier = before.get(name)
-        if binding is not earlier and (isinstance(binding, Value) or isinstance(earlier, Variable)):
+        if earlier is not None and _share_slots(earlier, binding):
+            names[name] = earlier
+        elif binding is not earlier and (isinstance(binding, Value) or isinstance(earlier, Variable)):
             names[name] = Unusable("was given a build-time value or another type inside a loop")
 
 
@@ -99,12 +107,12 @@ def _new_variable(code: Builder, frame: Frame, name: str, kind: Type, value: Val
     return variable
 
 
-def bind_parameter(code: Builder, name: str, value: Value, declared: Type | None) -> None:
+def bind_parameter(code: Builder, name: str, value: Value) -> None:
     kind = conversions.try_type_of(value) if code.frame.assignment_counts[name] else None
     if kind is None:
         code.frame.names[name] = value
     else:
-        _new_variable(code, code.frame, name, kind, value).is_declared = declared is not None
+        _new_variable(code, code.frame, name, kind, value)
 
 
 def bind_directly(code: Builder, target: ast.expr, value: Value) -> None:
@@ -126,31 +134,38 @@ def _accepts(variable: Variable, value: Value, kind: Type | None) -> bool:
     if held is types.NULL_POINTER and isinstance(kind, types.PointerType):
         variable.type = variable.slots[0].type = kind
         return True
-    if isinstance(held, types.FloatType) or (isinstance(held, types.IntegerType) and operators.is_number(kind)):
-        return operators.is_number(kind) and (
-            isinstance(held, types.FloatType) or not isinstance(kind, types.FloatType)
-        )
+    if isinstance(held, types.FloatType):
+        return operators.is_number(kind) and (variable.is_declared or isinstance(value, Constant))
+    if isinstance(held, types.IntegerType) and (isinstance(kind, types.IntegerType) or kind is types.BOOL):
+        return True
     try:
         return conversions.common_type(held, kind) is held
     except SubsetError:
-        return variable.is_declared and isinstance(value, Constant | Items)
+        return isinstance(value, Constant | Items) and isinstance(held, types.AggregateType | types.PtrType)
 
 
 def bind(code: Builder, name: str, value: Value, may_stay_constant: bool) -> None:
     frame = code.frame
-    while name in frame.shared and frame.enclosing is not None:
+    while frame.enclosing is not None and (name in frame.shared or frame.on_return is None):
         frame, may_stay_constant = frame.enclosing, False
     existing = frame.names.get(name)
-    if may_stay_constant and isinstance(value, Constant) and not isinstance(existing, Variable):
+    if may_stay_constant and isinstance(value, Constant | Items) and not isinstance(existing, Variable):
         frame.names[name] = value
         return
     kind = conversions.try_type_of(value)
     if isinstance(existing, Variable) and _accepts(existing, value, kind):
+        if isinstance(kind, types.IntegerType) and isinstance(value, Scalar) and _may_change_sign(existing, kind):
+            existing = frame.names[name] = Variable(kind, existing.slots)
         conversions.assign(code, existing, value)
-    elif kind is None or (may_stay_constant and isinstance(value, Items) and not isinstance(existing, Variable)):
+    elif kind is None:
         frame.names[name] = value
     else:
         _new_variable(code, frame, name, kind, value)
+
+
+def _may_change_sign(variable: Variable, kind: Type) -> bool:
+    """An integer variable with no annotation keeps its slot, but takes the type of what was last put in it."""
+    return isinstance(variable.type, types.IntegerType) and variable.type is not kind and not variable.is_declared
 
 
 def _unpack(target: ast.expr, value: Value) -> list[tuple[ast.expr, Value]]:

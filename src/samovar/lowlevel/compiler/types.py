@@ -6,13 +6,13 @@ An aggregate has neither form: it is taken apart into scalar `leaves`.
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from enum import Enum, IntFlag
 from functools import cache, cached_property
 from typing import Any, NamedTuple, TypeAlias, TypeVar, Union
 
 from samovar.lowlevel.compiler.errors import SubsetError
-from samovar.lowlevel.scalars import WORD_SIZE, align_up
+from samovar.lowlevel.scalars import WORD_BITS, WORD_SIZE, align_up
 
 Bindings: TypeAlias = "dict[Any, Type]"
 
@@ -61,6 +61,13 @@ class EnumType(IntegerType):
 
 class FloatType(NumberType):
     pass
+
+
+class VectorType(NumberType):
+    def __init__(self, element: IntegerType, lanes: int) -> None:
+        llvm = f"<{lanes} x {element.stored}>"
+        super().__init__(f"Vector[{element}] of {lanes}", llvm, llvm, element.size * lanes)
+        self.element, self.lanes = element, lanes
 
 
 class ErrorType(NumberType):
@@ -196,12 +203,13 @@ class ArrayType(EmbeddedType):
 
 
 pointer_to = cache(PtrType)
-struct_type = cache(StructType)
+struct_type: Callable[[type, tuple[Type, ...]], StructType] = cache(StructType)
 enum_type = cache(EnumType)
-error_type = cache(ErrorType)
+error_type: Callable[[type], ErrorType] = cache(ErrorType)
 function_type = cache(FunctionType)
 inline_type = cache(InlineType)
 array_type = cache(ArrayType)
+_vector_type = cache(VectorType)
 _optional_type = cache(OptionalType)
 
 INT = IntegerType("int", 64, True)
@@ -231,8 +239,7 @@ def tuple_type(members: tuple[Type, ...]) -> AggregateType:
     return AggregateType(f"tuple{[*members]}", ((str(position), member) for position, member in enumerate(members)))
 
 
-@cache
-def record_type(python_class: type, arguments: tuple[Type, ...]) -> AggregateType:
+def _make_record_type(python_class: type, arguments: tuple[Type, ...]) -> AggregateType:
     from samovar.lowlevel.compiler.annotations import declared_fields
 
     variables: tuple[TypeVar, ...] = getattr(python_class, "__parameters__", ())
@@ -242,6 +249,15 @@ def record_type(python_class: type, arguments: tuple[Type, ...]) -> AggregateTyp
     )
     record.bindings, record.arguments = bindings, arguments
     return record
+
+
+record_type: Callable[[type, tuple[Type, ...]], AggregateType] = cache(_make_record_type)
+
+
+def vector_of(element: Type, lanes: int) -> VectorType:
+    if not isinstance(element, IntegerType) or not 0 < lanes <= WORD_BITS:
+        raise SubsetError(f"a Vector cannot hold {lanes} of {element}")
+    return _vector_type(element, lanes)
 
 
 def or_none(content: Type) -> Type:

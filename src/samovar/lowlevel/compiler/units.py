@@ -6,6 +6,7 @@ that call them, without line numbers, so that moving one does not change those m
 
 from __future__ import annotations
 
+import re
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -83,7 +84,8 @@ class Units:
         """Return a module that defines the @snippet functions, and declares what they use from the library."""
         functions = sorted((f for f in self.program.functions.values() if f.traits.snippet), key=lambda f: f.name)
         definitions = [self.renderer.definition(function, copy=False) for function in functions]
-        return self._module(definitions, functions, [])
+        module = self._module(definitions, functions, [])
+        return re.sub(r"^(define internal .*) uwtable", r"\1 alwaysinline uwtable", module, flags=re.MULTILINE)
 
     def _relative(self, path: str) -> str:
         is_inside = self.source_root is not None and Path(path).is_relative_to(self.source_root)

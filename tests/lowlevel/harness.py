@@ -1,0 +1,49 @@
+"""Compiles subset functions for a test, and runs them."""
+
+import ctypes
+import subprocess
+
+from samovar.lowlevel import select_target, target
+from samovar.lowlevel.compiler.errors import CompileError
+from samovar.lowlevel.compiler.program import Program
+from samovar.lowlevel.compiler.units import Units
+from samovar.toolchain.cache import cache_folder
+from samovar.toolchain.link import link_library, run_linker
+from samovar.toolchain.objects import compile_modules
+
+
+def compile_program(machine, functions):
+    previous = target()
+    select_target(machine)
+    try:
+        program = Program(machine)
+        for function in functions:
+            program.add(function)
+        if diagnostics := program.finish():
+            raise CompileError(diagnostics)
+        return program
+    finally:
+        select_target(previous)
+
+
+def compile_objects(machine, functions):
+    return compile_modules(machine, Units(compile_program(machine, functions)).modules(), cache_folder() / "objects")
+
+
+def load_library(functions, folder):
+    path = folder / "library.so"
+    link_library(target(), compile_objects(target(), functions), [each.__name__ for each in functions], "TEST", path)
+    return ctypes.CDLL(str(path))
+
+
+class Executable:
+    """A program whose `main` is a subset function. A foreign one is static, so qemu needs no sysroot."""
+
+    def __init__(self, machine, main, folder):
+        path, is_foreign = folder / "program", machine is not target()
+        library = "musl" if is_foreign else "gnu"
+        run_linker(f"{machine.name}-linux-{library}", ["-o", path, *compile_objects(machine, [main])])
+        self.command = [f"qemu-{machine.name}", path] if is_foreign else [path]
+
+    def run(self, *arguments):
+        return subprocess.run([*self.command, *arguments], capture_output=True, text=True, timeout=60)
