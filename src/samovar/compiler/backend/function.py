@@ -11,9 +11,9 @@ from samovar.compiler.backend.snippets import Snippets
 from samovar.compiler.backend.states import States
 from samovar.compiler.backend.symbols import Symbols
 from samovar.compiler.graph import operations as op
-from samovar.compiler.graph.nodes import REFERENCE, Block, Graph, Node
+from samovar.compiler.graph.nodes import VOID, Block, Graph, Node
 from samovar.compiler.graph.operations import Dispatch
-from samovar.spec.blob import Routine
+from samovar.spec.blob import DECLINED, Routine
 from samovar.spec.layout import KIND_SHIFTS
 from samovar.targets.description import Machine
 
@@ -239,11 +239,12 @@ class FunctionWriter:
     def _call(self, node: Node) -> str:
         out = self.out
         dispatch, method = node.data
-        intrinsic = INTRINSICS.get(repr(method)) if dispatch is Dispatch.DIRECT else None
+        intrinsic = INTRINSICS.get(method.key) if dispatch is Dispatch.DIRECT else None
         if intrinsic is None or not intrinsic.may_fail or self._is_caught(node):
             return self._call_method(node)
-        result = intrinsic.lower(out, node)
-        has_failed = out.emit(f"icmp eq {TYPES[node.kind]} {result}, {'null' if node.kind is REFERENCE else 0}")
+        word = intrinsic.lower(out, node)
+        result = "" if node.kind is VOID else out.from_word(word, node.kind)
+        has_failed = out.emit(f"icmp eq i64 {word}, {DECLINED}")
         return self.sites.call_if(has_failed, node, lambda: self._call_method(node), result)
 
     def _call_method(self, node: Node) -> str:

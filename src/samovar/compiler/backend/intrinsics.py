@@ -14,7 +14,7 @@ Lower = Callable[[Emitter, Node], str]
 class Intrinsic(NamedTuple):
     lower: Lower
     pure: bool = False  # It touches no memory.
-    may_fail: bool = False  # A result of zero means that the method must be called after all.
+    may_fail: bool = False  # `lower` gives a word. If that is DECLINED, the method must be called after all.
 
 
 def llvm(name: str, *extra: str) -> Intrinsic:
@@ -45,7 +45,7 @@ def snippet(name: str, *extra: str, pure: bool = False, may_fail: bool = False) 
         types = template.parameter_types[bool(template.context) :]
         arguments = [converted(out, value, kind) for value, kind in zip(node.inputs, types, strict=False)]
         result = out.snippet(name, *arguments, *extra)
-        if node.kind is VOID or template.result_type == TYPES[node.kind]:
+        if may_fail or node.kind is VOID or template.result_type == TYPES[node.kind]:
             return result
         if node.kind is REFERENCE:
             return out.reference(result)
@@ -93,11 +93,45 @@ def _numbers() -> dict[str, Intrinsic]:
     return table
 
 
+def _strings() -> dict[str, Intrinsic]:
+    to_latin1, to_ascii = snippet("compress", "255", may_fail=True), snippet("compress", "127", may_fail=True)
+    return {
+        "java/lang/StringLatin1.equals([B[B)Z": snippet("equal_bytes"),
+        "java/lang/StringLatin1.compareTo([B[B)I": snippet("compare_latin1"),
+        "java/lang/StringLatin1.indexOfChar([BIII)I": snippet("index_of_latin1_char", may_fail=True),
+        "java/lang/StringLatin1.indexOf([BI[BII)I": snippet("index_of_latin1", may_fail=True),
+        "java/lang/StringLatin1.inflate([BI[CII)V": snippet("inflate", may_fail=True),
+        "java/lang/StringLatin1.inflate([BI[BII)V": snippet("inflate", may_fail=True),
+        "java/lang/StringUTF16.getChar([BI)C": snippet("utf16_char"),
+        "java/lang/StringUTF16.putChar([BII)V": snippet("put_utf16_char"),
+        "java/lang/StringUTF16.compress([CI[BII)I": to_latin1,
+        "java/lang/StringUTF16.compress([BI[BII)I": to_latin1,
+        "java/lang/StringCoding.implEncodeISOArray([BI[BII)I": to_latin1,
+        "java/lang/StringCoding.implEncodeAsciiArray([CI[BII)I": to_ascii,
+        "java/lang/StringCoding.countPositives([BII)I": snippet("count_positives", may_fail=True),
+        "sun/nio/cs/ISO_8859_1$Encoder.implEncodeISOArray([CI[BII)I": to_latin1,
+        "jdk/internal/util/ArraysSupport.vectorizedHashCode(Ljava/lang/Object;IIII)I": snippet(
+            "hash_array", may_fail=True
+        ),
+    }
+
+
 INTRINSICS: dict[str, Intrinsic] = {
     **_numbers(),
-    "java/lang/Object.hashCode()I": snippet("peek_identity_hash", may_fail=True),
-    "java/lang/System.identityHashCode(Ljava/lang/Object;)I": snippet("peek_nullable_hash", may_fail=True),
+    **_strings(),
+    "java/lang/Object.hashCode()I": snippet("assigned_hash", may_fail=True),
+    "java/lang/System.identityHashCode(Ljava/lang/Object;)I": snippet("nullable_hash", may_fail=True),
+    "java/lang/System.nanoTime()J": snippet("nano_time"),
     "java/lang/Thread.currentThread()Ljava/lang/Thread;": snippet("java_thread"),
     "java/lang/Thread.currentCarrierThread()Ljava/lang/Thread;": snippet("carrier_thread"),
     "java/lang/Thread.scopedValueCache()[Ljava/lang/Object;": snippet("scoped_value_cache"),
+    "java/lang/ref/Reference.get()Ljava/lang/Object;": snippet("get_referent"),
+    "java/lang/ref/Reference.refersTo0(Ljava/lang/Object;)Z": snippet("refers_to"),
+    "java/lang/reflect/Array.newArray(Ljava/lang/Class;I)Ljava/lang/Object;": snippet(
+        "new_reflected_array", may_fail=True
+    ),
+    "java/math/BigInteger.implMultiplyToLen([II[II[I)[I": snippet("multiply_magnitudes"),
+    "java/math/BigInteger.implSquareToLen([II[II)[I": snippet("square_magnitude"),
+    "java/math/BigInteger.implMontgomeryMultiply([I[I[IIJ[I)[I": snippet("montgomery_multiply"),
+    "java/math/BigInteger.implMontgomerySquare([I[IIJ[I)[I": snippet("montgomery_square"),
 }

@@ -1,13 +1,26 @@
-"""Native methods that only read what the VM keeps about an object or a thread."""
+"""Native methods that need only what the VM keeps about an object or a thread."""
 
-from samovar.lowlevel import Ref, snippet
+from samovar.lowlevel import Ref, cold, libc, snippet
+from samovar.spec.blob import DECLINED
+from samovar.vm.heap.access import keep_alive
+from samovar.vm.heap.allocation import try_new_array
+from samovar.vm.heap.mutator import Mutator
+from samovar.vm.heap.references import referent_slot
+from samovar.vm.launch.clock import clock_nanos
+from samovar.vm.linking.classes import class_of_mirror
 from samovar.vm.threads.status import peek_identity_hash
 from samovar.vm.threads.thread import Thread
 
 
 @snippet
-def peek_nullable_hash(holder: Ref) -> int:
-    return peek_identity_hash(holder) if holder else 0
+def assigned_hash(holder: Ref) -> int:
+    code = peek_identity_hash(holder)
+    return code if code != 0 else DECLINED
+
+
+@snippet
+def nullable_hash(holder: Ref) -> int:
+    return assigned_hash(holder) if holder else 0
 
 
 @snippet
@@ -23,3 +36,34 @@ def carrier_thread(thread: Thread) -> Ref:
 @snippet
 def scoped_value_cache(thread: Thread) -> Ref:
     return thread.scoped_value_cache
+
+
+@snippet
+def get_referent(mutator: Mutator, reference: Ref) -> Ref:
+    referent = referent_slot(reference)[0]
+    keep_alive(mutator, referent)
+    return referent
+
+
+@snippet
+def refers_to(reference: Ref, candidate: Ref) -> bool:
+    return referent_slot(reference)[0] == candidate
+
+
+@snippet
+def new_reflected_array(mutator: Mutator, component: Ref, length: int) -> int:
+    array_class = class_of_mirror(component).array_class if component else None
+    if array_class is None:
+        return DECLINED
+    array = try_new_array(mutator, array_class, length, array_class.shape.element_shift)
+    return array.bits if array else DECLINED
+
+
+@cold
+def read_monotonic_clock() -> int:
+    return clock_nanos(libc.CLOCK_MONOTONIC)
+
+
+@snippet
+def nano_time() -> int:
+    return read_monotonic_clock()
