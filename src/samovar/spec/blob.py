@@ -65,6 +65,8 @@ class Routine(IntEnum):
     MEMSET = 11
     FMOD = 12
     FMODF = 13
+    FMA = 14
+    FMAF = 15
 
 
 class Handling(IntEnum):

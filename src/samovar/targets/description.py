@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from samovar.lowlevel import Address, Target, u64
+from samovar.lowlevel import Address, Ptr, Target, u32, u64
 from samovar.targets.nops import PostCallNop
 
 
@@ -38,6 +38,9 @@ class CodeGeneration:
     reenter: Callable[[Address, Address, Address, u64], u64]
     thread_pointer: Callable[[], Address]
     flush_instructions: Callable[[Address, Address], u64]  # (start, end)
+
+    # (state, 64 bytes): SHA-256's compression, for a CPU that has the feature "sha".
+    sha256_block: Callable[[Ptr[u32], Address], None] | None = None
 
     # What LLVM is told.
     llvm_options: tuple[str, ...] = ()

@@ -22,7 +22,7 @@ class Backend:
         self._print_assembly = print_assembly
 
     def compile(self, graph: Graph, dump: Dump | None = None) -> bytes:
-        writer = FunctionWriter(graph, self._machine, self._snippets)
+        writer = FunctionWriter(graph, self._machine, self._snippets, self._llvm.features)
         text = writer.module_text("")
         if dump:
             dump("llvm", text)

@@ -38,7 +38,7 @@ class Edge:
 
 
 class FunctionWriter:
-    def __init__(self, graph: Graph, machine: Machine, snippets: Snippets) -> None:
+    def __init__(self, graph: Graph, machine: Machine, snippets: Snippets, features: frozenset[str]) -> None:
         states = States()
         self.graph = graph
         self.machine = machine
@@ -46,6 +46,7 @@ class FunctionWriter:
         self.out = Emitter(self.symbols, snippets)
         self.liveness = Liveness(graph, states)
         self.sites = Sites(self.out, states, self.liveness)
+        self._features = features | {""}
         self._registers = machine.bare_registers - 1  # The Method takes one.
         word_count = 1 if graph.entry_bci >= 0 else min(len(graph.method.argument_kinds), self._registers)
         self._parameters = ["%self", *(f"%word{position}" for position in range(word_count))]
@@ -240,7 +241,12 @@ class FunctionWriter:
         out = self.out
         dispatch, method = node.data
         intrinsic = INTRINSICS.get(method.key) if dispatch is Dispatch.DIRECT else None
-        if intrinsic is None or not intrinsic.may_fail or self._is_caught(node):
+        if (
+            intrinsic is None
+            or not intrinsic.may_fail
+            or intrinsic.feature not in self._features
+            or self._is_caught(node)
+        ):
             return self._call_method(node)
         word = intrinsic.lower(out, node)
         result = "" if node.kind is VOID else out.from_word(word, node.kind)

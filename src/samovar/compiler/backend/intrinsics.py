@@ -15,6 +15,7 @@ class Intrinsic(NamedTuple):
     lower: Lower
     pure: bool = False  # It touches no memory.
     may_fail: bool = False  # `lower` gives a word. If that is DECLINED, the method must be called after all.
+    feature: str = ""  # One that may fail is used only where the CPU has this.
 
 
 def llvm(name: str, *extra: str) -> Intrinsic:
@@ -37,7 +38,7 @@ def high_product(extension: str) -> Intrinsic:
     return Intrinsic(lower, pure=True)
 
 
-def snippet(name: str, *extra: str, pure: bool = False, may_fail: bool = False) -> Intrinsic:
+def snippet(name: str, *extra: str, may_fail: bool = False) -> Intrinsic:
     """The snippet takes the method's arguments, then the extra ones."""
 
     def lower(out: Emitter, node: Node) -> str:
@@ -51,7 +52,12 @@ def snippet(name: str, *extra: str, pure: bool = False, may_fail: bool = False) 
             return out.reference(result)
         return out.emit(f"{'zext' if template.result_type == 'i1' else 'trunc'} {template.result_type} {result} to i32")
 
-    return Intrinsic(lower, pure, may_fail)
+    return Intrinsic(lower, may_fail=may_fail)
+
+
+def partial(name: str, *extra: str) -> Intrinsic:
+    """A snippet that leaves some cases to the method."""
+    return snippet(name, *extra, may_fail=True)
 
 
 def converted(out: Emitter, value: Node, kind: str) -> str:
@@ -88,48 +94,47 @@ def _numbers() -> dict[str, Intrinsic]:
             f"java/lang/Math.abs({letter}){letter}": llvm("fabs"),
             f"java/lang/Math.min({letter}{letter}){letter}": llvm("minimum"),
             f"java/lang/Math.max({letter}{letter}){letter}": llvm("maximum"),
+            f"java/lang/Math.fma({letter * 3}){letter}": llvm("fma"),
             f"java/lang/Math.copySign({letter}{letter}){letter}": llvm("copysign"),
         }
     return table
 
 
 def _strings() -> dict[str, Intrinsic]:
-    to_latin1, to_ascii = snippet("compress", "255", may_fail=True), snippet("compress", "127", may_fail=True)
+    to_latin1, to_ascii = partial("compress", "255"), partial("compress", "127")
     return {
         "java/lang/StringLatin1.equals([B[B)Z": snippet("equal_bytes"),
         "java/lang/StringLatin1.compareTo([B[B)I": snippet("compare_latin1"),
-        "java/lang/StringLatin1.indexOfChar([BIII)I": snippet("index_of_latin1_char", may_fail=True),
-        "java/lang/StringLatin1.indexOf([BI[BII)I": snippet("index_of_latin1", may_fail=True),
-        "java/lang/StringLatin1.inflate([BI[CII)V": snippet("inflate", may_fail=True),
-        "java/lang/StringLatin1.inflate([BI[BII)V": snippet("inflate", may_fail=True),
+        "java/lang/StringLatin1.indexOfChar([BIII)I": partial("index_of_latin1_char"),
+        "java/lang/StringLatin1.indexOf([BI[BII)I": partial("index_of_latin1"),
+        "java/lang/StringLatin1.inflate([BI[CII)V": partial("inflate"),
+        "java/lang/StringLatin1.inflate([BI[BII)V": partial("inflate"),
         "java/lang/StringUTF16.getChar([BI)C": snippet("utf16_char"),
         "java/lang/StringUTF16.putChar([BII)V": snippet("put_utf16_char"),
         "java/lang/StringUTF16.compress([CI[BII)I": to_latin1,
         "java/lang/StringUTF16.compress([BI[BII)I": to_latin1,
         "java/lang/StringCoding.implEncodeISOArray([BI[BII)I": to_latin1,
         "java/lang/StringCoding.implEncodeAsciiArray([CI[BII)I": to_ascii,
-        "java/lang/StringCoding.countPositives([BII)I": snippet("count_positives", may_fail=True),
+        "java/lang/StringCoding.countPositives([BII)I": partial("count_positives"),
         "sun/nio/cs/ISO_8859_1$Encoder.implEncodeISOArray([CI[BII)I": to_latin1,
-        "jdk/internal/util/ArraysSupport.vectorizedHashCode(Ljava/lang/Object;IIII)I": snippet(
-            "hash_array", may_fail=True
-        ),
+        "jdk/internal/util/ArraysSupport.vectorizedHashCode(Ljava/lang/Object;IIII)I": partial("hash_array"),
     }
 
 
 INTRINSICS: dict[str, Intrinsic] = {
     **_numbers(),
     **_strings(),
-    "java/lang/Object.hashCode()I": snippet("assigned_hash", may_fail=True),
-    "java/lang/System.identityHashCode(Ljava/lang/Object;)I": snippet("nullable_hash", may_fail=True),
+    "java/lang/Object.hashCode()I": partial("assigned_hash"),
+    "java/lang/System.identityHashCode(Ljava/lang/Object;)I": partial("nullable_hash"),
     "java/lang/System.nanoTime()J": snippet("nano_time"),
     "java/lang/Thread.currentThread()Ljava/lang/Thread;": snippet("java_thread"),
     "java/lang/Thread.currentCarrierThread()Ljava/lang/Thread;": snippet("carrier_thread"),
     "java/lang/Thread.scopedValueCache()[Ljava/lang/Object;": snippet("scoped_value_cache"),
     "java/lang/ref/Reference.get()Ljava/lang/Object;": snippet("get_referent"),
     "java/lang/ref/Reference.refersTo0(Ljava/lang/Object;)Z": snippet("refers_to"),
-    "java/lang/reflect/Array.newArray(Ljava/lang/Class;I)Ljava/lang/Object;": snippet(
-        "new_reflected_array", may_fail=True
-    ),
+    "java/lang/reflect/Array.newArray(Ljava/lang/Class;I)Ljava/lang/Object;": partial("new_reflected_array"),
+    "java/util/Base64$Encoder.encodeBlock([BII[BIZ)V": partial("encode_base64"),
+    "sun/security/provider/SHA2.implCompress0([BI)V": partial("sha256_block")._replace(feature="sha"),
     "java/math/BigInteger.implMultiplyToLen([II[II[I)[I": snippet("multiply_magnitudes"),
     "java/math/BigInteger.implSquareToLen([II[II)[I": snippet("square_magnitude"),
     "java/math/BigInteger.implMontgomeryMultiply([I[I[IIJ[I)[I": snippet("montgomery_multiply"),

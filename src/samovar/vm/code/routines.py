@@ -12,6 +12,7 @@ from samovar.lowlevel import (
     c_callable,
     caller_stack_pointer,
     copy_bytes,
+    extern,
     f32,
     fill_bytes,
     i32,
@@ -153,6 +154,24 @@ def float_remainder(dividend: f32, divisor: f32) -> f32:
     return libc.fmodf(dividend, divisor)
 
 
+@extern
+def fma(left: float, right: float, addend: float) -> float: ...  # type: ignore[empty-body]
+
+
+@extern
+def fmaf(left: f32, right: f32, addend: f32) -> f32: ...  # type: ignore[empty-body]
+
+
+@c_callable
+def double_fused(left: float, right: float, addend: float) -> float:
+    return fma(left, right, addend)
+
+
+@c_callable
+def float_fused(left: f32, right: f32, addend: f32) -> f32:
+    return fmaf(left, right, addend)
+
+
 ROUTINES = (
     (Routine.INTERPRET, interpret),
     (Routine.THROW, throw),
@@ -166,6 +185,8 @@ ROUTINES = (
     (Routine.MEMSET, set_bytes),
     (Routine.FMOD, double_remainder),
     (Routine.FMODF, float_remainder),
+    (Routine.FMA, double_fused),
+    (Routine.FMAF, float_fused),
 )
 
 

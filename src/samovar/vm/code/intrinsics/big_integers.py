@@ -9,6 +9,7 @@ from samovar.lowlevel import (
     Ref,
     inline,
     multiply_high,
+    noinline,
     scratch_array,
     scratch_scope,
     snippet,
@@ -108,6 +109,7 @@ def subtract(left: Ptr[u64], right: Ptr[u64], count: int) -> u64:
     return borrow
 
 
+@noinline
 def multiply_into(left: Ref, left_length: int, right: Ref, right_length: int, result: Ref) -> None:
     with scratch_scope():
         left_limbs, right_limbs = limbs_of(left, left_length), limbs_of(right, right_length)
@@ -118,11 +120,13 @@ def multiply_into(left: Ref, left_length: int, right: Ref, right_length: int, re
         store_limbs(product, result, left_length + right_length)
 
 
+@noinline
 def square_into(magnitude: Ref, length: int, result: Ref) -> None:
     with scratch_scope():
         store_limbs(square_of(limbs_of(magnitude, length), length + 1 >> 1), result, 2 * length)
 
 
+@noinline
 def multiply_reduced(left: Ref, right: Ref, modulus: Ref, length: int, inverse: int, result: Ref) -> None:
     with scratch_scope():
         limbs, count = limbs_of(left, length), length >> 1

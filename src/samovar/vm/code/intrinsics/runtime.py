@@ -1,6 +1,6 @@
 """Native methods that need only what the VM keeps about an object or a thread."""
 
-from samovar.lowlevel import Ref, cold, libc, snippet
+from samovar.lowlevel import Ref, libc, noinline, snippet
 from samovar.spec.blob import DECLINED
 from samovar.vm.heap.access import keep_alive
 from samovar.vm.heap.allocation import try_new_array
@@ -40,14 +40,14 @@ def scoped_value_cache(thread: Thread) -> Ref:
 
 @snippet
 def get_referent(mutator: Mutator, reference: Ref) -> Ref:
-    referent = referent_slot(reference)[0]
+    referent = referent_slot(reference.address)[0]
     keep_alive(mutator, referent)
     return referent
 
 
 @snippet
 def refers_to(reference: Ref, candidate: Ref) -> bool:
-    return referent_slot(reference)[0] == candidate
+    return referent_slot(reference.address)[0] == candidate
 
 
 @snippet
@@ -59,7 +59,7 @@ def new_reflected_array(mutator: Mutator, component: Ref, length: int) -> int:
     return array.bits if array else DECLINED
 
 
-@cold
+@noinline
 def read_monotonic_clock() -> int:
     return clock_nanos(libc.CLOCK_MONOTONIC)
 

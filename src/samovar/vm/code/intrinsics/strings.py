@@ -15,6 +15,8 @@ from samovar.lowlevel import (
     i32,
     inline,
     libc,
+    load_vector,
+    noinline,
     reinterpret,
     size_of,
     snippet,
@@ -22,6 +24,7 @@ from samovar.lowlevel import (
     u8,
     u16,
     u64,
+    vector,
 )
 from samovar.spec.blob import DECLINED
 from samovar.spec.layout import Kind
@@ -34,7 +37,7 @@ WORD = 8
 HIGH_BITS = u64(0x8080_8080_8080_8080)
 LATIN1_MAX = 0xFF
 ASCII_MAX = 0x7F
-BLOCK = 16  # Elements that a loop takes at once, which LLVM makes into vectors.
+BLOCK = 16  # Elements that a loop takes at once.
 HASH_FACTOR = 31
 HASH_WEIGHTS = tuple(pow(HASH_FACTOR, power, 1 << 32) for power in reversed(range(BLOCK)))
 HASH_STEP = pow(HASH_FACTOR, BLOCK, 1 << 32)
@@ -79,6 +82,7 @@ def compare_latin1(left: Ref, right: Ref) -> int:
     return array_length(left) - array_length(right)
 
 
+@noinline
 def find_byte(start: Address, byte: int, count: int) -> int:
     found = libc.memchr(start, byte, count)
     return found - start if found else -1
@@ -92,6 +96,7 @@ def index_of_latin1_char(value: Ref, char: int, start: int, end: int) -> int:
     return found if found < 0 else start + found
 
 
+@noinline
 def find_bytes(text: Address, start: int, last: int, pattern: Address, length: int) -> int:
     """The first place from `start` to `last` where the pattern lies."""
     while start <= last:
@@ -111,6 +116,7 @@ def index_of_latin1(value: Ref, count: int, pattern: Ref, length: int, start: in
     return find_bytes(elements(u8, value), start, count - length, elements(u8, pattern), length)
 
 
+@noinline
 def leading_ascii(start: Address, count: int) -> int:
     position = 0
     while position + WORD <= count and word_at(start + position) & HIGH_BITS == 0:
@@ -125,6 +131,7 @@ def count_positives(array: Ref, start: int, count: int) -> int:
     return leading_ascii(elements(u8, array) + start, count) if holds(array, u8, start, count) else DECLINED
 
 
+@noinline
 def widen(source: Address, destination: Ptr[u16], count: int) -> None:
     for position in range(count):
         destination[position] = source[position]
@@ -138,17 +145,15 @@ def inflate(source: Ref, start: int, destination: Ref, destination_start: int, c
     return 0
 
 
+@noinline
 def narrow(source: Ptr[u16], destination: Address, count: int, largest: int) -> int:
     """Copy up to the first char that is too large, and say how many that was."""
     position = 0
     while position + BLOCK <= count:
-        seen = 0
-        for lane in range(BLOCK):
-            seen |= source[position + lane]
-        if seen > largest:
+        chars = load_vector(source + position, BLOCK)
+        if chars.greater_lanes(largest) != 0:
             break
-        for lane in range(BLOCK):
-            destination[position + lane] = source[position + lane]
+        chars.convert(u8).store(destination + position)
         position += BLOCK
     while position < count and source[position] <= largest:
         destination[position] = source[position]
@@ -174,14 +179,13 @@ def put_utf16_char(value: Ref, index: int, char: int) -> None:
     elements(u16, value)[index] = char
 
 
+@noinline
 def hash_elements(start: Ptr[T], count: int, code: int) -> int:
     """Horner's rule, with the products of a block independent of each other."""
     position = 0
     while position + BLOCK <= count:
-        block = 0
-        for lane, weight in enumerate(HASH_WEIGHTS):
-            block = i32(block + i32(start[position + lane] * weight))
-        code = code * HASH_STEP + block
+        block = load_vector(start + position, BLOCK).convert(i32) * vector(i32, *HASH_WEIGHTS)
+        code = code * HASH_STEP + block.sum()
         position += BLOCK
     while position < count:
         code = code * HASH_FACTOR + start[position]

@@ -1,0 +1,113 @@
+// samovar: -Xbatch
+import java.lang.ref.WeakReference;
+import java.lang.reflect.Array;
+import java.math.BigInteger;
+import java.nio.charset.StandardCharsets;
+import java.security.MessageDigest;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.Random;
+import java.util.function.ToLongFunction;
+
+/** Each family of intrinsics, on seeded inputs, for long enough to be compiled. */
+public class Intrinsics {
+    static final double[] DOUBLES = {0.0, -0.0, 0.5, -0.5, 1.5, 2.5, -7.25, 1e300, Double.MIN_VALUE, Double.NaN, 1 / 0.0, -1 / 0.0};
+    static final long[] LONGS = {0, 1, -1, Integer.MIN_VALUE, Integer.MAX_VALUE, Long.MIN_VALUE, Long.MAX_VALUE, 1L << 32};
+
+    static long mix(long... values) {
+        long sum = 0;
+        for (long value : values) sum = sum * 1_000_003 + value;
+        return sum;
+    }
+
+    static long bits(double value) { return Double.doubleToLongBits(value); }
+
+    static long anyLong(Random random) {
+        return random.nextInt(4) == 0 ? LONGS[random.nextInt(LONGS.length)] : random.nextLong() >> random.nextInt(64);
+    }
+
+    static long integers(Random random) {
+        long a = anyLong(random), b = anyLong(random);
+        int i = (int) a, j = (int) b;
+        return mix(Long.bitCount(a), Long.numberOfLeadingZeros(a), Long.numberOfTrailingZeros(a), Long.reverse(a),
+            Long.reverseBytes(a), Math.abs(a), Math.min(a, b), Math.max(a, b), Math.multiplyHigh(a, b),
+            Math.unsignedMultiplyHigh(a, b), Integer.bitCount(i), Integer.numberOfLeadingZeros(i),
+            Integer.numberOfTrailingZeros(i), Integer.reverse(i), Integer.reverseBytes(i), Math.abs(i), Math.min(i, j),
+            Math.max(i, j), a / (b | 1), a % (b | 1), i / (j | 1), i % (j | 1), a << j, a >> j, a >>> j, i << j, i >> j, i >>> j);
+    }
+
+    static long reals(Random random) {
+        double a = DOUBLES[random.nextInt(DOUBLES.length)], b = DOUBLES[random.nextInt(DOUBLES.length)];
+        float f = (float) a, g = (float) b;
+        return mix(bits(Math.sqrt(a)), bits(Math.floor(a)), bits(Math.ceil(a)), bits(Math.rint(a)), bits(Math.abs(a)),
+            bits(Math.min(a, b)), bits(Math.max(a, b)), bits(Math.min(f, g)), bits(Math.max(f, g)), bits(Math.fma(f, g, 0.1f)),
+            bits(a % b), bits(f % g), (int) a, (long) a, (int) f, (long) f, a < b ? 1 : 0, a >= b ? 1 : 0);
+    }
+
+    static String text(Random random, int longest) {
+        char[] chars = new char[random.nextInt(longest)];
+        for (int i = 0; i < chars.length; i++) chars[i] = (char) ('a' + random.nextInt(2));
+        if (chars.length > 0 && random.nextBoolean()) chars[random.nextInt(chars.length)] = random.nextBoolean() ? '\u00e9' : '\u20ac';
+        return new String(chars);
+    }
+
+    static long strings(Random random) {
+        String a = text(random, 70), b = random.nextBoolean() ? text(random, 5) : a.substring(0, random.nextInt(a.length() + 1));
+        return mix(a.equals(b) ? 1 : 0, a.compareTo(b), b.compareTo(a), a.indexOf(b), a.indexOf(b, 3), a.indexOf('\u00e9'),
+            a.indexOf('b', 9), a.hashCode(), Arrays.hashCode(a.toCharArray()), (a + '\u20ac' + b).hashCode());
+    }
+
+    static long encodings(Random random) {
+        String a = text(random, 70);
+        byte[] utf8 = a.getBytes(StandardCharsets.UTF_8);
+        return mix(Arrays.hashCode(utf8), Arrays.hashCode(a.getBytes(StandardCharsets.ISO_8859_1)),
+            new String(utf8, StandardCharsets.UTF_8).hashCode(), StandardCharsets.US_ASCII.encode(a).hashCode());
+    }
+
+    static long codecs(Random random) {
+        byte[] data = new byte[random.nextInt(200)];
+        random.nextBytes(data);
+        SHA.update(data);
+        return mix(Arrays.hashCode(SHA.digest()), Arrays.hashCode(Base64.getEncoder().encode(data)),
+            Arrays.hashCode(Base64.getUrlEncoder().encode(data)));
+    }
+
+    static BigInteger big(Random random, int longest) {
+        int bits = 1 + random.nextInt(longest);
+        return random.nextInt(8) == 0 ? BigInteger.ONE.shiftLeft(bits).subtract(BigInteger.ONE) : new BigInteger(bits, random);
+    }
+
+    static long bigIntegers(Random random) {
+        BigInteger a = big(random, 900), b = big(random, 400);
+        return mix(a.multiply(b).hashCode(), a.pow(2).hashCode(), a.modPow(big(random, 12), b.setBit(0)).hashCode());
+    }
+
+    static long objects(Random random) {
+        Object fresh = new Object();
+        var weak = new WeakReference<>(fresh);
+        Object array = Array.newInstance(random.nextBoolean() ? long.class : String.class, random.nextInt(5));
+        return mix(fresh.hashCode() == System.identityHashCode(fresh) ? 1 : 0, System.identityHashCode(null),
+            weak.get() == fresh ? 1 : 0, weak.refersTo(array) ? 1 : 0, array.getClass().getName().length(), Array.getLength(array),
+            Thread.currentThread().getName().length());
+    }
+
+    static MessageDigest SHA;
+
+    static void run(String name, ToLongFunction<Random> family) {
+        var random = new Random(1);
+        long sum = 0;
+        for (int round = 0; round < 4000; round++) sum = sum * 31 + family.applyAsLong(random);
+        System.out.println(name + " " + sum);
+    }
+
+    public static void main(String[] args) throws Exception {
+        SHA = MessageDigest.getInstance("SHA-256");
+        run("integers", Intrinsics::integers);
+        run("reals", Intrinsics::reals);
+        run("strings", Intrinsics::strings);
+        run("encodings", Intrinsics::encodings);
+        run("codecs", Intrinsics::codecs);
+        run("big integers", Intrinsics::bigIntegers);
+        run("objects", Intrinsics::objects);
+    }
+}
