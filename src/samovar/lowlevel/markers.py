@@ -16,6 +16,7 @@ class Traits:
     """What the decorators have said about one function."""
 
     inline: bool = False
+    noinline: bool = False
     cold: bool = False
     c_callable: bool = False
     bare: bool = False
@@ -66,9 +67,14 @@ def inline(function: F) -> F:
     return _mark(function, inline=True)
 
 
+def noinline(function: F) -> F:
+    """Never inline the function."""
+    return _mark(function, noinline=True)
+
+
 def cold(function: F) -> F:
     """Never inline the function, and treat calls to it as unlikely."""
-    return _mark(function, cold=True)
+    return _mark(function, noinline=True, cold=True)
 
 
 def c_callable(function: F) -> F:

@@ -20,7 +20,7 @@ RARELY = '!prof !{!"branch_weights", i32 1, i32 2000}'
 def is_copied(function: Function) -> bool:
     """Tell whether each module that calls a function has its own copy of it."""
     traits = function.traits
-    if function.convention is not Convention.SUBSET or traits.cold:
+    if function.convention is not Convention.SUBSET or traits.noinline:
         return False
     return traits.inline or function.size <= LARGEST_COPIED_FUNCTION
 
@@ -53,7 +53,7 @@ class Renderer:
         traits, attributes = function.traits, ["nounwind", "null_pointer_is_valid"]
         if traits.bare:
             attributes += ["noinline", self.target.bare_attributes]
-        elif traits.cold:
+        elif traits.noinline:
             attributes.append("noinline")
         if traits.cold:
             attributes.append("cold")
