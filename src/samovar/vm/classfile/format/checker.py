@@ -40,7 +40,6 @@ class Attribute(NamedTuple):
 class Checker(Reader):
     pool: ConstantPool
     spellings: Ptr[u8]  # A `Spelling` for each entry.
-    accepts_any_name: bool
     is_interface: bool
     bootstraps_needed: int
 
@@ -72,7 +71,7 @@ class Checker(Reader):
         if name.startswith("["):
             legal = grammar.is_field_descriptor(name, self.major_version)
         else:
-            legal = (self.accepts_any_name and len(name) > 0) or grammar.is_binary_name(name, self.major_version)
+            legal = grammar.is_binary_name(name, self.major_version)
         if not legal:
             raise self.error(f'Illegal class name "{name}"')
 
@@ -84,13 +83,13 @@ class Checker(Reader):
             self.spellings[descriptor_index] |= Spelling.FIELD_DESCRIPTOR
 
     def check_field_name(self, index: int) -> None:
-        if not self.accepts_any_name and not self.spellings[index] & Spelling.FIELD_NAME:
+        if not self.spellings[index] & Spelling.FIELD_NAME:
             if not grammar.is_field_name(self.pool.text_at(index), self.major_version):
                 raise format_error(f'Illegal field name "{self.pool.text_at(index)}" in class {self.class_name}')
             self.spellings[index] |= Spelling.FIELD_NAME
 
     def check_method_name(self, index: int) -> None:
-        if not self.accepts_any_name and not self.spellings[index] & Spelling.METHOD_NAME:
+        if not self.spellings[index] & Spelling.METHOD_NAME:
             if not grammar.is_method_name(self.pool.text_at(index), self.major_version):
                 raise format_error(f'Illegal method name "{self.pool.text_at(index)}" in class {self.class_name}')
             self.spellings[index] |= Spelling.METHOD_NAME

@@ -28,7 +28,6 @@ def check_format(reader: Reader, file: ClassFile, expected_name: str) -> None:
     checker = local(Checker, position=reader.position, end=reader.end, class_name=reader.class_name, pool=file.pool)
     checker.major_version = file.major_version
     checker.spellings = scratch_array(u8, file.pool.count)
-    checker.accepts_any_name = file.origin & Origin.BUILT_IN != 0
     module_tag = find_module_constant(checker)
     if not module_tag:
         check_pool(checker)
