@@ -59,6 +59,18 @@ class Category(IntEnum):
     PRIMITIVE = 2  # `int`, `void` and the like.
 
 
+class Packing(Struct):
+    """The space that fields have taken (layout.py)."""
+
+    end: u32
+    holes: Annotated[Ptr[u32], Length(3)]  # The offsets of a free byte, two bytes and four bytes, or zeros.
+
+
+class Subclass(Struct):
+    klass: Class
+    next: Subclass | None
+
+
 class Class(Struct):
     shape: Inline[Shape]  # The collector's view of its objects.
     instance_size: u32  # In bytes, with the header, aligned.
@@ -69,6 +81,7 @@ class Class(Struct):
     has_finalizer: bool
     is_cloneable: bool
     is_hidden: bool
+    has_default_methods: bool  # An interface that declares an instance method with a body.
     component: Class | None  # Of every array, `int[]` included.
 
     # Subtype tests (subtypes.py). The tables hold class addresses.
@@ -79,7 +92,7 @@ class Class(Struct):
     secondaries: Ptr[u32]
 
     # Interface dispatch (dispatch.py). A pair is an interface method's address over its target's.
-    selections: Atomic[u64]  # The address of the table of pairs, under its mask.
+    selections: Atomic[u64]  # The mask of the table of pairs, over its address.
     selection_count: u32
 
     mirror: Ref  # Pinned, and kept alive by the loader's roots.
@@ -97,18 +110,15 @@ class Class(Struct):
     methods: Span[Inline[Method]]
     fields: Span[Inline[Field]]
     reference_offsets: Span[u32]  # Of its instances, with inherited fields.
-    fields_end: u32  # Where a subclass's fields may start.
+    packing: Inline[Packing]  # Where a subclass's fields may go.
 
     array_class: Class | None  # The array of this class, once made.
     nest_host: Class | None  # Once validated.
+    nest_error: Symbol | None  # Why it is its own host in spite of its NestHost attribute.
     initializer: int  # The address of the Thread that is initializing it.
     failure: Root | None  # The error that ended its initialization.
 
-    # For hierarchy analysis. Arrays and interfaces are no one's subclasses.
-    first_subclass: Class | None
-    next_sibling: Class | None
-    implementor: Class | None  # Of an interface: the first class that implements it when its superclass does not.
-    implementor_count: u32  # Of such classes.
+    first_subclass: Subclass | None
     next_in_loader: Class | None
 
     vtable_length: u32
@@ -176,11 +186,11 @@ class Class(Struct):
             klass = klass.superclass
 
     def subclasses(self) -> Iterator[Class]:
-        """The direct subclasses."""
-        klass = self.first_subclass
-        while klass is not None:
-            yield klass
-            klass = klass.next_sibling
+        """The linked classes and interfaces that name it as their superclass or as an interface. This takes no lock."""
+        link = self.first_subclass
+        while link is not None:
+            yield link.klass
+            link = link.next
 
     def __str__(self) -> str:
         """The name as `Class.getName` gives it."""
@@ -222,6 +232,8 @@ class Loader(Struct):
     roots: Inline[RootSet]
     unnamed_module: Inline[Module]
     is_parallel_capable: bool
+    is_builtin: bool  # The JDK's platform or application loader.
+    is_privileged: bool  # The boot or platform loader.
     next: Loader | None  # In the list of all loaders, which starts at the boot loader.
 
     lock: Inline[Mutex]  # Guards what follows.
@@ -231,7 +243,7 @@ class Loader(Struct):
 
     @property
     def is_boot(self) -> bool:
-        return self.object is None
+        return self is boot_loader
 
     def defined_classes(self) -> Iterator[Class]:
         klass = self.first_class
@@ -240,7 +252,8 @@ class Loader(Struct):
             klass = klass.next_in_loader
 
 
-boot_loader = static(Loader)
+boot_loader = static(Loader, is_parallel_capable=True, is_privileged=True)
+java_base = static(Module)
 
 
 def all_loaders() -> Iterator[Loader]:
@@ -274,14 +287,6 @@ class CallSite(Struct):
     referenced: Class | None  # The class that the instruction names. None for invokedynamic.
     receiver_check: Class | None  # A type that the receiver must first be shown to have: see `check_receiver`.
     appendix: Root | None  # An argument to push after the others: invokedynamic and polymorphic calls only.
-    failure: Failure | None  # Only ever set in records that callers do not see.
+    failure: Root | None  # The LinkageError of a failed invokedynamic. Callers never see such a record.
     key: int  # Tells apart the users of one pool entry: an opcode, or the address of an invokedynamic instruction.
     next: CallSite | None
-
-
-class Failure(Struct):
-    """A LinkageError that every later attempt at a resolution must throw again (JVMS 5.4.3)."""
-
-    error_class: Class
-    message: Root | None
-    cause: Root | None

@@ -11,9 +11,10 @@ holder of a static field is the class's mirror: `COUNT.get(THREAD.initialized().
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import Any, Literal, overload
 
-from samovar.lowlevel import Ref, Struct, cold, i8, i16, i32, i64, inline, panic, static, u8, u16
+from samovar.lowlevel import Dict, Ref, Struct, cold, i8, i16, i32, i64, inline, panic, release_fence, static, u8, u16
 from samovar.vm.classfile.members import Method
 from samovar.vm.classfile.symbols import Symbol, known_symbol
 from samovar.vm.linking.classes import Class, boot_loader
@@ -26,6 +27,12 @@ class ClassSlot(Struct):
     name: Symbol
     klass: Class | None
     first_field: FieldSlot | None
+
+    def fields(self) -> Iterator[FieldSlot]:
+        field = self.first_field
+        while field is not None:
+            yield field
+            field = field.next
 
 
 class FieldSlot(Struct):
@@ -44,6 +51,7 @@ class MethodSlot(Struct):
 
 class_slots: dict[str, ClassSlot] = {}
 field_slots: dict[tuple[str, str], tuple[ClassSlot, FieldSlot]] = {}
+slots_by_name = static(Dict[Symbol, ClassSlot])
 
 
 class KnownField:
@@ -133,6 +141,7 @@ class KnownClass:
         """The class if it has been loaded. This never reaches a safepoint."""
         return self.slot.klass
 
+    @inline
     def initialized(self) -> Class:
         from samovar.vm.linking.initialization import initialize
 
@@ -165,10 +174,46 @@ class KnownClass:
 
     def declare(self, name: str, descriptor: str, *, is_injected: bool) -> KnownField:
         if (self.name, name) not in field_slots:
-            slot = static(FieldSlot, name=known_symbol(name), descriptor=known_symbol(descriptor), is_injected=is_injected)
+            slot = static(
+                FieldSlot, name=known_symbol(name), descriptor=known_symbol(descriptor), is_injected=is_injected
+            )
             field_slots[self.name, name] = self.slot, slot
         view = BooleanField if descriptor == "Z" else IntegerField if descriptor in INTEGER_STORAGE else ReferenceField
         return view(field_slots[self.name, name][1], descriptor)
+
+
+def index_known_classes() -> None:
+    """Gather the declarations of every module, before the first class is defined."""
+    for slot in class_slots.values():
+        index_class(slot)
+    for holder, field in field_slots.values():
+        field.next = holder.first_field
+        holder.first_field = field
+
+
+def index_class(slot: ClassSlot) -> None:
+    slots_by_name[slot.name] = slot
+
+
+def known_slot(klass: Class) -> ClassSlot | None:
+    return slots_by_name.get(klass.name) if klass.loader.is_boot else None
+
+
+def bind_known_class(klass: Class) -> None:
+    """Fill in what was declared about a class that is about to be published. Layout has placed its injected fields."""
+    from samovar.vm.linking.lookup import find_field
+
+    slot = known_slot(klass)
+    if slot is None:
+        return
+    for known in slot.fields():
+        if not known.is_injected:
+            field = find_field(klass, known.name, known.descriptor)
+            if field is None:
+                panic(f"this JDK has no field {slot.name}.{known.name} of type {known.descriptor}")
+            known.offset = field.offset
+    release_fence()
+    slot.klass = klass
 
 
 @cold
