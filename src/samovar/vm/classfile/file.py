@@ -30,7 +30,6 @@ class Origin(IntFlag):
     HIDDEN = 4  # A hidden class.
     LASTING = 8  # The bytes outlive the class, so they need no copy.
     UNVERIFIED = 16  # Check the format, but not the bytecode: -Xverify:none, or the boot class path.
-    BUILT_IN = 32  # Defined by the boot, platform or application loader, which accept any spelling of a name.
 
 
 class InnerClass(NamedTuple):

@@ -141,7 +141,6 @@ class Method(Member):
     result_kind: Kind
     polymorphic: Polymorphic
     vtable_index: i32  # NO_INDEX until linking gives it one.
-    itable_index: i32
     native: Inline[NativeBinding]
     compilations: Inline[Compilations]
 
@@ -156,7 +155,6 @@ class Method(Member):
         self.argument_slots = signature.slot_count + receivers
         self.result_kind = signature.result_kind
         self.vtable_index = NO_INDEX
-        self.itable_index = NO_INDEX
 
     @property
     def argument_kinds(self) -> Span[Kind]:

@@ -32,7 +32,6 @@ from samovar.vm.classfile.symbols import intern
 from samovar.vm.exceptions import java_error, out_of_memory, throw
 from samovar.vm.launch.options import options
 from samovar.vm.linking.classes import Class
-from samovar.vm.linking.initialization import initialize
 from samovar.vm.linking.loading import load_class
 from samovar.vm.natives.entry import jvm_entry, jvm_leaf
 from samovar.vm.natives.handles import Handle, handle_scope, in_native, local_handle
@@ -97,6 +96,8 @@ def release_text(_text: Address) -> None:
 
 @jvm_entry("JVM_FindClassFromClass")
 def find_class_from(name: str, should_initialize: bool, referrer: Class) -> Class:
+    from samovar.vm.linking.initialization import initialize  # Initialization imports the verifier.
+
     symbol = intern(name)
     klass = referrer if symbol is referrer.name else load_class(symbol, referrer.loader)
     if should_initialize:
