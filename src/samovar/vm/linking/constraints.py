@@ -1,6 +1,6 @@
 """Loader constraints (JVMS 5.3.4): classes that call each other must mean one class by each name that they exchange.
 
-A constraint is a set of loaders that agree on a name, and the class that the name means, once any of them has loaded it.
+A constraint is a set of loaders that agree on a name, and the class that it means, once any of them has loaded it.
 """
 
 from __future__ import annotations

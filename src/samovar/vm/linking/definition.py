@@ -24,6 +24,8 @@ from samovar.vm.linking.subtypes import is_subtype, record_supertypes
 from samovar.vm.linking.supertypes import check_supertypes, load_supertypes
 from samovar.vm.linking.vtables import plan_vtable
 
+IMAGE_SCHEME = "jrt:/"
+
 FINALIZE = known_symbol("finalize")
 CLONEABLE = known_symbol("java/lang/Cloneable")
 
@@ -32,7 +34,7 @@ CLASSES_DEFINED = counter("classes", "defined")
 
 def define_class(name: Symbol | None, loader: Loader, content: Span[u8], domain: Ref, source: str) -> Class:
     """Without a name, the class file's own is taken. `source` says where the bytes came from."""
-    is_from_jdk = loader.is_builtin and source.startswith("jrt:/")
+    is_from_jdk = loader.is_builtin and source.startswith(IMAGE_SCHEME)
     with scratch_scope():
         file = parse_class(content, loader.arena, origin_in(loader, is_from_jdk), "" if name is None else name.text)
         klass = derive_class(file, file.name, loader, domain)
@@ -47,9 +49,11 @@ def define_class(name: Symbol | None, loader: Loader, content: Span[u8], domain:
     return klass
 
 
-def define_boot_class(name: Symbol, content: Span[u8], origin: Origin, source: str) -> Class:
+def define_boot_class(name: Symbol, content: Span[u8], source: str) -> Class:
     """Returns another thread's class, if that one was first."""
-    file = parse_class(content, boot_loader.arena, origin | origin_in(boot_loader, True), name.text)
+    is_in_image = source.startswith(IMAGE_SCHEME)
+    origin = origin_in(boot_loader, is_in_image)
+    file = parse_class(content, boot_loader.arena, origin | Origin.LASTING if is_in_image else origin, name.text)
     klass = derive_class(file, name, boot_loader, NULL)
     winner = record_class(klass, boot_loader)
     if winner is klass:
@@ -72,8 +76,8 @@ def define_hidden_class(name: str, host: Class, content: Span[u8], domain: Ref, 
 
 
 def origin_in(loader: Loader, is_from_jdk: bool) -> Origin:
-    is_checked = options.verify_boot_classes if loader.is_boot or is_from_jdk else options.verify_other_classes
-    origin = Origin.UNKNOWN if is_checked else Origin.TRUSTED
+    is_verified = options.verify_boot_classes if loader.is_boot or is_from_jdk else options.verify_other_classes
+    origin = Origin.UNKNOWN if is_verified else Origin.TRUSTED if is_from_jdk else Origin.UNVERIFIED
     return origin | Origin.PRIVILEGED if loader.is_privileged else origin
 
 

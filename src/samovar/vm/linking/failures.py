@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from samovar.lowlevel import Error, Ref, cold, scratch_scope, thread_local
+from samovar.lowlevel import Error, Ref, UncheckedError, cold, scratch_scope, thread_local
 from samovar.vm.exceptions import java_error, java_error_caused, throw
 from samovar.vm.heap.strings import string_text
 from samovar.vm.linking.classes import class_of
@@ -33,7 +33,7 @@ CAUSE = THROWABLE.field("cause", "Ljava/lang/Throwable;")
 is_peeking = thread_local(bool)
 
 
-class Unresolved(Error):
+class Unresolved(UncheckedError):
     """A peek found that resolution would have to load a class, run Java code or throw."""
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from samovar.lowlevel import Ref, inline, reinterpret
 from samovar.vm.classfile.members import Method
+from samovar.vm.heap.allocation import new_object
 from samovar.vm.linking.known import KnownClass
 
 NATIVES_CLASS = "java/lang/invoke/MethodHandleNatives"
@@ -13,6 +14,9 @@ MEMBER_NAME = KnownClass("java/lang/invoke/MemberName")
 VM_TARGET = MEMBER_NAME.injected("vm_target", "J")  # The address of its Method or Field, once it is resolved.
 FORM = KnownClass("java/lang/invoke/MethodHandle").field("form", "Ljava/lang/invoke/LambdaForm;")
 VM_ENTRY = KnownClass("java/lang/invoke/LambdaForm").field("vmentry", "Ljava/lang/invoke/MemberName;")
+RESOLVED_METHOD = KnownClass("java/lang/invoke/ResolvedMethodName")
+RESOLVED_TARGET = RESOLVED_METHOD.injected("vm_target", "J")
+RESOLVED_HOLDER = RESOLVED_METHOD.field("vmholder", "Ljava/lang/Class;")
 CALL_SITE_TARGET = KnownClass("java/lang/invoke/CallSite").field("target", "Ljava/lang/invoke/MethodHandle;")
 
 
@@ -31,3 +35,15 @@ def form_target(handle: Ref) -> Method:
 @inline
 def call_site_target(call_site: Ref) -> Ref:
     return CALL_SITE_TARGET.get(call_site)
+
+
+def new_resolved_method(method: Method) -> Ref:
+    """A `ResolvedMethodName`: a method as an object, which keeps its class alive."""
+    resolved = new_object(RESOLVED_METHOD.initialized())
+    RESOLVED_TARGET.set(resolved, reinterpret(int, method))
+    RESOLVED_HOLDER.set(resolved, method.holder.mirror)
+    return resolved
+
+
+def resolved_target(resolved: Ref) -> Method:
+    return reinterpret(Method, RESOLVED_TARGET.get(resolved))

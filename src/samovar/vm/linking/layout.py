@@ -1,7 +1,7 @@
 """The one place that decides where fields lie.
 
-Fields are placed in the order of their declaration by splitting eight-byte words, as a buddy allocator does. That leaves
-at most one hole of each size, and a subclass fills the holes of its superclass.
+Fields are placed in the order of their declaration by splitting eight-byte words, as a buddy allocator does. That
+leaves at most one hole of each size, and a subclass fills the holes of its superclass.
 """
 
 from __future__ import annotations

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from samovar.lowlevel import acquire_fence, cold, inline, release_fence, scratch_scope, static, unlikely
 from samovar.vm.classfile.members import Method
-from samovar.vm.classfile.verifier.verify import verify_class
 from samovar.vm.code.dependencies import class_added
 from samovar.vm.exceptions import java_error
 from samovar.vm.interpreter.execution import prepare_method
@@ -30,6 +29,8 @@ def link_class(klass: Class) -> None:
 @cold
 def link_slowly(klass: Class) -> None:
     """The checks may load classes, so they hold no lock, and threads that race each make them."""
+    from samovar.vm.classfile.verifier.verify import verify_class
+
     superclass = klass.superclass
     if superclass is not None:
         link_class(superclass)
@@ -79,19 +80,15 @@ def constrain_overrides(klass: Class, superclass: Class) -> None:
 
 
 def constrain_implementations(klass: Class) -> None:
+    """Types under java/ are left out: their signatures name only the JDK's classes."""
+    has_foreign_superclass = any(is_foreign(klass, other) for other in klass.lineage())
+    if not has_foreign_superclass and not any(is_foreign(klass, other) for other in klass.all_interfaces):
+        return
     for interface in klass.all_interfaces:
-        # The JDK's interfaces under java/ are many, and exchange only types on which all loaders agree.
-        if not interface.name.text.startswith("java/") and has_foreign_supertype(klass):
+        if not interface.name.text.startswith("java/"):
             for method in interface.methods:
                 if takes_part_in_overriding(method):
                     constrain_selections(klass, method)
-
-
-def has_foreign_supertype(klass: Class) -> bool:
-    """Whether another loader defined a supertype, apart from those under java/."""
-    return any(is_foreign(klass, other) for other in klass.lineage()) or any(
-        is_foreign(klass, other) for other in klass.all_interfaces
-    )
 
 
 def is_foreign(klass: Class, other: Class) -> bool:

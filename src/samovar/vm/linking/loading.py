@@ -8,7 +8,6 @@ from __future__ import annotations
 from samovar.lowlevel import NULL, Ref, Span, scratch_scope, u8
 from samovar.spec.layout import Kind
 from samovar.vm.classfile.descriptors import class_name_of, dimensions_of, kind_of
-from samovar.vm.classfile.file import Origin
 from samovar.vm.classfile.symbols import Symbol, intern, lookup
 from samovar.vm.exceptions import Thrown, exception_is, java_error, java_error_caused, take_exception
 from samovar.vm.heap.strings import new_string
@@ -17,7 +16,7 @@ from samovar.vm.launch.options import options
 from samovar.vm.linking.arrays import MAX_DIMENSIONS, array_class_of, primitive_class
 from samovar.vm.linking.classes import Class, Loader, Module, boot_loader, class_of_mirror, java_base
 from samovar.vm.linking.constraints import record_class
-from samovar.vm.linking.definition import define_boot_class
+from samovar.vm.linking.definition import IMAGE_SCHEME, define_boot_class
 from samovar.vm.linking.failures import NO_CLASS_DEFINITION, stop_if_peeking
 from samovar.vm.linking.image import read_from_image
 from samovar.vm.linking.loaders import LOADER, find_package, loader_object, package_name_of, recorded_class
@@ -78,7 +77,7 @@ def class_for_descriptor(descriptor: str, loader: Loader) -> Class:
 
 
 def innermost_name(array_name: str) -> str:
-    """The name of the class that an array's name ends with. It is empty for a primitive, or if the name is malformed."""
+    """The class name that an array's name ends with. It is empty for a primitive, or if the name is malformed."""
     element = array_name[dimensions_of(array_name) :]
     is_class = element.startswith("L") and element.endswith(";") and not element.startswith("L[")
     return class_name_of(element) if is_class else ""
@@ -116,18 +115,18 @@ def load_boot_class(name: Symbol) -> Class | None:
         path = f"{name}.class"
         if module.name is None:
             content, entry = read_from_path(options.boot_class_path, path)
-            return define_found(name, content, Origin.UNKNOWN, entry)
+            return define_found(name, content, entry)
         for patch in options.module_patches:
             if patch.module == module_name(module):
                 content, entry = read_from_path(patch.path, path)
                 if content.start:
-                    return define_found(name, content, Origin.UNKNOWN, entry)
+                    return define_found(name, content, entry)
         content = read_from_image(module_name(module), path)
-        return define_found(name, content, Origin.LASTING, f"jrt:/{module_name(module)}")
+        return define_found(name, content, f"{IMAGE_SCHEME}{module_name(module)}")
 
 
-def define_found(name: Symbol, content: Span[u8], origin: Origin, source: str) -> Class | None:
-    return define_boot_class(name, content, origin, source) if content.start else None
+def define_found(name: Symbol, content: Span[u8], source: str) -> Class | None:
+    return define_boot_class(name, content, source) if content.start else None
 
 
 def load_through_java(name: Symbol, loader: Loader) -> Class | None:

@@ -5,7 +5,6 @@ from __future__ import annotations
 from samovar.lowlevel import NULL, Ref, full_fence, i32, reinterpret, release_fence, scratch_scope, u64
 from samovar.spec.layout import Kind
 from samovar.spec.opcodes import Op
-from samovar.vm.classfile.attributes import RECORD
 from samovar.vm.classfile.constants import ReferenceKind
 from samovar.vm.classfile.members import Field, Member, Method, Trait
 from samovar.vm.classfile.symbols import Symbol, intern, known_symbol
@@ -27,7 +26,7 @@ from samovar.vm.linking.polymorphic import is_polymorphic_declaration, polymorph
 from samovar.vm.linking.resolution import constrain_field, required_field
 from samovar.vm.natives.boxing import box
 from samovar.vm.natives.entry import native
-from samovar.vm.natives.reflection.members import field_of_reflected, method_of_reflected
+from samovar.vm.natives.reflection.members import field_of_reflected, is_trusted_final, method_of_reflected
 
 MEMBER = "Ljava/lang/invoke/MemberName;"
 RETARGET = "(Ljava/lang/invoke/CallSite;Ljava/lang/invoke/MethodHandle;)V"
@@ -62,18 +61,6 @@ def describe(member: Ref, target: Member, holder: Class, flags: int, kind: int) 
     VM_TARGET.set(member, reinterpret(int, target))
     FLAGS.set(member, target.flags | flags | kind << KIND_SHIFT)
     DECLARING_CLASS.set(member, holder.mirror)
-
-
-def is_trusted_final(field: Field) -> bool:
-    """Whether not even reflection may change the field."""
-    holder = field.holder
-    return field.is_final and (field.is_static or holder.is_hidden or is_record(holder))
-
-
-def is_record(klass: Class) -> bool:
-    superclass = klass.superclass
-    extends_record = superclass is not None and superclass.name.text == "java/lang/Record"
-    return extends_record and klass.is_final and bool(klass.file.attribute(RECORD).start)
 
 
 def describe_field(member: Ref, field: Field, is_setter: bool) -> None:

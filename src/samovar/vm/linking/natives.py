@@ -99,6 +99,11 @@ def define_for_lookup(
     return klass
 
 
+@jvm_entry("JVM_IsSameClassPackage")
+def are_in_one_package(first: Class, second: Class) -> bool:
+    return same_package(first, second)
+
+
 @jvm_entry("JVM_AreNestMates")
 def are_in_one_nest(first: Class, second: Class) -> bool:
     return are_nestmates(first, second)

@@ -145,8 +145,8 @@ def constrain_field(accessor: Class, field: Field) -> None:
     if name is not None:
         raise refusal(
             LINKAGE,
-            f'loader constraint violation: when resolving field "{field.name}" of type {dotted(name)}, the class loader '
-            f"{loader_text(accessor.loader)} of the current class, {accessor}, and the class loader "
+            f'loader constraint violation: when resolving field "{field.name}" of type {dotted(name)}, '
+            f"the class loader {loader_text(accessor.loader)} of the current class, {accessor}, and the class loader "
             f"{loader_text(holder.loader)} for the field's defining {category_text(holder)}, {holder}, have different "
             f"Class objects for type {dotted(name)} {lineages_text(accessor, holder)}",
         )

@@ -1,7 +1,7 @@
 """Overriding (JVMS 5.4.5) and the tables that result.
 
-A method has a slot only if a subclass could override it, or if it overrides. A package-private method keeps its own slot
-where it is not overridden, so one method may fill several.
+A method has a slot only if a subclass could override it, or if it overrides. A package-private method keeps its own
+slot where it is not overridden, so one method may fill several.
 """
 
 from __future__ import annotations
@@ -42,7 +42,7 @@ def overridden_methods(method: Method, superclass: Class, package: Package) -> I
 
 
 def plan_vtable(file: ClassFile, superclass: Class | None, package: Package, table: List[Method]) -> None:
-    """Give the methods of a class their indexes, and fill `table`. The class does not exist yet: its size is unknown."""
+    """Give the methods of a class their indexes, and fill `table`. This precedes the class, whose size it decides."""
     if superclass is not None:
         for index in range(superclass.vtable_length):
             table.append(vtable_entry(superclass, index))
