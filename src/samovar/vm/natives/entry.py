@@ -63,7 +63,7 @@ INTEGERS = (i8, u8, i16, u16, i32, u32, int, u64)
 @build_time
 def types_of(function: Callable[..., Any]) -> tuple[list[Any], Any]:
     """The annotations of the parameters, and of the result."""
-    hints = get_type_hints(function)
+    hints = get_type_hints(function, include_extras=True)
     result = hints.pop("return")
     return list(hints.values()), None if result is NOTHING else result
 

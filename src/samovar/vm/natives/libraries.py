@@ -5,7 +5,7 @@ from __future__ import annotations
 from samovar.lowlevel import Address, build_time, libc, panic, reinterpret, text_at, variable
 from samovar.vm.classfile.members import Method
 from samovar.vm.exceptions import java_error
-from samovar.vm.heap.strings import decoded, new_string
+from samovar.vm.heap.strings import new_string, string_char, string_length
 from samovar.vm.interpreter.calls import call
 from samovar.vm.launch.options import options
 from samovar.vm.linking.known import KnownClass
@@ -63,7 +63,9 @@ def mangled(name: str) -> str:
     """A name as the JNI specification escapes it, or "!", which no symbol holds, where that would be ambiguous."""
     text = ""
     starts_word = True
-    for char in decoded(name):
+    string = new_string(name)
+    for index in range(string_length(string)):
+        char = string_char(string, index)
         if starts_word and ord("0") <= char <= ord("3"):
             return "!"
         starts_word = char == ord("/")

@@ -28,10 +28,10 @@ from samovar.vm.linking.classes import class_of
 from samovar.vm.linking.known import KnownClass
 from samovar.vm.threads.known import DAEMON, HOLDER, NAME, RECORD, STACK_SIZE, THREAD, ThreadStatus, set_status
 from samovar.vm.threads.lifecycle import prepare_thread, set_os_name
-from samovar.vm.threads.monitors import lock, unlock, unlock_everything
+from samovar.vm.threads.monitors import lock, unlock_everything
 from samovar.vm.threads.safepoints import all_threads, world
 from samovar.vm.threads.thread import Thread, current_thread
-from samovar.vm.threads.waiting import notify_all
+from samovar.vm.threads.waiting import notify_as_owner
 
 THREAD_GROUP = KnownClass("java/lang/ThreadGroup")
 NAMED_CONSTRUCTOR = THREAD.method("<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V")
@@ -145,8 +145,8 @@ def end_java_thread(thread: Thread) -> None:
     set_status(thread.carrier, ThreadStatus.TERMINATED)
     full_fence()
     RECORD.set(thread.carrier, 0)
-    notify_all(thread.carrier)
-    unlock(thread.carrier)
+    notify_as_owner(thread.carrier, True)
+    unlock_everything(thread)
     count_out(thread)
 
 

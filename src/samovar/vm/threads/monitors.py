@@ -7,7 +7,7 @@ to sleep sets that bit, fences all threads, and tries once more: so either it se
 from __future__ import annotations
 
 import samovar.vm.exceptions as exceptions
-from samovar.lowlevel import Ref, cold, compiler_fence, inline, likely, reinterpret, snippet, u64, unlikely
+from samovar.lowlevel import Ref, cold, compiler_fence, inline, likely, snippet, u64, unlikely
 from samovar.vm.threads.fences import fence_all_threads
 from samovar.vm.threads.held import NESTED
 from samovar.vm.threads.known import ThreadStatus, showing_status
@@ -16,11 +16,10 @@ from samovar.vm.threads.queues import Phase, Waiter, join_queue, leave_queue, wa
 from samovar.vm.threads.safepoints import blocked
 from samovar.vm.threads.status import LOCKED, is_contended, lock_byte
 from samovar.vm.threads.thread import Thread, current_thread
-from samovar.vm.threads.virtual import VIRTUAL_THREAD, VirtualState, state_of
+from samovar.vm.threads.virtual import NOTIFIED, VirtualState, state_of
 from samovar.vm.values import as_ref
 
 LONGEST_SPIN_GAP = 64  # Rare probes let the owner keep the object in its cache.
-WAITER = VIRTUAL_THREAD.injected("waiter", "J")  # Its Waiter, while it is unmounted in a queue.
 
 
 @inline
@@ -44,7 +43,7 @@ def try_lock(thread: Thread, obj: Ref) -> bool:
     """False means that nothing has changed, and `lock` must do it."""
     held = thread.held
     top = held.top
-    if unlikely(top == held.last):
+    if unlikely(top >= held.last):
         return False
     entry = u64(obj.bits)
     if unlikely(not try_take(obj)):
@@ -146,26 +145,37 @@ def sleep_until_taken(thread: Thread, waiter: Waiter, obj: Ref) -> None:
 
 @cold
 def lock_slowly(thread: Thread, obj: Ref) -> None:
-    if not lock_without_waiting(thread, obj):
+    waiter = pin_unmounted_waiter(thread, obj)
+    if waiter is None:
+        if lock_without_waiting(thread, obj):
+            return
         waiter = join_queue(obj, thread, False)
-        sleep_until_taken(thread, waiter, obj)
-        leave_queue(waiter)
-        thread.held.push(u64(obj.bits))
+    sleep_until_taken(thread, waiter, obj)
+    leave_queue(waiter)
+    thread.held.push(u64(obj.bits))
 
 
-def unmounted_waiter(thread: Thread) -> Waiter | None:
-    return reinterpret(Waiter | None, WAITER.get(thread.object))
+def pin_unmounted_waiter(thread: Thread, obj: Ref) -> Waiter | None:
+    """Take over the place that a virtual thread took in a queue before it failed to unmount."""
+    waiter = thread.held.waiter
+    if waiter is None or waiter.queue.object.peek() != obj:
+        return None
+    waiter.pin(thread)
+    thread.held.set_waiter(None)
+    NOTIFIED.set(thread.object, False)
+    state_of(thread.object).store_sequential(VirtualState.RUNNING)
+    return waiter
 
 
 def join_queue_unmounting(thread: Thread, obj: Ref) -> Waiter:
     waiter = join_queue(obj, thread, True)
-    WAITER.set(thread.object, reinterpret(int, waiter))
+    thread.held.set_waiter(waiter)
     return waiter
 
 
 def take_or_prepare_to_unmount(thread: Thread, waiter: Waiter, obj: Ref) -> bool:
     if try_take(obj) or take_or_line_up(waiter, obj):
-        WAITER.set(thread.object, 0)
+        thread.held.set_waiter(None)
         leave_queue(waiter)
         return True
     state_of(thread.object).store_sequential(VirtualState.BLOCKING)
@@ -173,8 +183,11 @@ def take_or_prepare_to_unmount(thread: Thread, waiter: Waiter, obj: Ref) -> bool
 
 
 def lock_or_unmount(thread: Thread, obj: Ref) -> bool:
-    """`lock` for a virtual thread that is not pinned. After False it must yield, and then call this again."""
-    waiter = unmounted_waiter(thread)
+    """`lock` for a virtual thread that is not pinned.
+
+    After False it must yield and call this again, or else call `lock`: it has a place in the queue either way.
+    """
+    waiter = thread.held.waiter
     if waiter is None:
         if lock_without_waiting(thread, obj):
             return True

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from samovar.lowlevel import Ref, i32, libc, static_array
+from samovar.vm.continuations.freeze import can_unmount
+from samovar.vm.exceptions import Unmounting
 from samovar.vm.heap.strings import string_text
 from samovar.vm.natives.entry import jvm_entry, native, required
 from samovar.vm.threads import waiting
@@ -33,7 +35,11 @@ def hash_code(obj: Ref) -> i32:
 
 @native(OBJECT, "wait0", "(J)V")
 def wait(obj: Ref, millis: int) -> None:
-    waiting.wait(obj, millis)
+    thread = current_thread()
+    if not can_unmount(thread):
+        waiting.wait(obj, millis)
+    elif not waiting.wait_or_unmount(thread, obj, millis):
+        raise Unmounting()
 
 
 @native(OBJECT, "notify", "()V")

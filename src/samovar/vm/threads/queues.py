@@ -76,6 +76,17 @@ class Waiter(Struct):
         with self.queue.shard.lock:
             self.move_to(Phase.WAITING)
 
+    def pin(self, thread: Thread) -> None:
+        """The virtual thread will sleep on its carrier after all."""
+        with self.queue.shard.lock:
+            phase = self.phase
+            self.move_to(Phase.AWAKE)
+            if self.virtual is not None:
+                self.virtual.release()
+            self.virtual = None
+            self.thread = thread
+            self.move_to(phase)
+
     def stop_waiting(self) -> None:
         """After this, `was_notified` no longer changes."""
         with self.queue.shard.lock:

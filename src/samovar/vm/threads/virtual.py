@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from enum import IntEnum
+from typing import TYPE_CHECKING
 
 from samovar.lowlevel import (
     NULL,
@@ -32,6 +33,9 @@ from samovar.vm.threads.known import THREAD
 from samovar.vm.threads.safepoints import blocked
 from samovar.vm.threads.thread import Thread
 from samovar.vm.values import as_ref
+
+if TYPE_CHECKING:
+    from samovar.vm.threads.queues import Waiter
 
 VIRTUAL_THREAD = KnownClass("java/lang/VirtualThread")
 STATE = VIRTUAL_THREAD.field("state", "I")
@@ -110,12 +114,13 @@ class Aside(Struct):
     """The monitors of a Java thread that is not the current thread of any carrier."""
 
     locks: Inline[List[Inline[StoredLock]]]
+    waiter: Waiter | None
 
 
 @inline
 def switch_java_thread(thread: Thread, java_thread: Ref) -> None:
     """Mount or unmount a virtual thread. Monitors follow the Java thread, never the carrier."""
-    if unlikely(thread.held.top != thread.held.bottom):
+    if unlikely(thread.held.top != thread.held.bottom or thread.held.waiter is not None):
         set_locks_aside(thread)
     thread.object = java_thread
     if unlikely(ASIDE.get(java_thread) != 0):
@@ -124,7 +129,8 @@ def switch_java_thread(thread: Thread, java_thread: Ref) -> None:
 
 @cold
 def set_locks_aside(thread: Thread) -> None:
-    aside = new(Aside)
+    aside = new(Aside, waiter=thread.held.waiter)
+    thread.held.set_waiter(None)
     for position in range(1, thread.held.count + 1):
         entry = thread.held.bottom[position]
         stored = aside.locks.append_zeroed()
@@ -138,6 +144,7 @@ def set_locks_aside(thread: Thread) -> None:
 def restore_locks(thread: Thread) -> None:
     aside = reinterpret(Aside, ASIDE.get(thread.object))
     ASIDE.set(thread.object, 0)
+    thread.held.set_waiter(aside.waiter)
     for stored in aside.locks:
         thread.held.push(u64(stored.object.get().bits | (NESTED if stored.is_nested else 0)))
         stored.object.release()

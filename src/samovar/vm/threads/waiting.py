@@ -13,11 +13,11 @@ from samovar.vm.threads.monitors import (
     holds_lock,
     join_queue_unmounting,
     not_owner,
+    pin_unmounted_waiter,
     release,
     sleep_until_taken,
     spin_to_take,
     take_or_prepare_to_unmount,
-    unmounted_waiter,
 )
 from samovar.vm.threads.parker import FOREVER, Parker
 from samovar.vm.threads.queues import Phase, Waiter, join_queue, leave_queue, notify_waiters
@@ -68,15 +68,17 @@ def release_to_wait(waiter: Waiter, obj: Ref) -> None:
 def wait(obj: Ref, millis: int) -> None:
     """Zero is for ever. A virtual thread stays mounted, and its carrier shares its interrupts."""
     thread = current_thread()
-    if not holds_lock(obj):
+    waiter = pin_unmounted_waiter(thread, obj)
+    if waiter is None and not holds_lock(obj):
         raise not_owner()
-    if take_interrupt(thread.carrier):
+    if waiter is None and take_interrupt(thread.carrier):
         raise interrupted("")
     deadline = monotonic_nanos() + nanos_in(millis) if millis != 0 else FOREVER
-    waiter = join_queue(obj, thread, False)
     thread.waited_count += 1
     with showing_status(thread, ThreadStatus.TIMED_WAITING if millis != 0 else ThreadStatus.WAITING, obj):
-        release_to_wait(waiter, obj)
+        if waiter is None:
+            waiter = join_queue(obj, thread, False)
+            release_to_wait(waiter, obj)
         while not waiter.is_in(Phase.AWAKE) and not is_interrupted(thread.carrier):
             if not spin_for(thread, thread.wakeup) and not doze(thread, deadline):
                 break
@@ -94,7 +96,7 @@ def wait_or_unmount(thread: Thread, obj: Ref, millis: int) -> bool:
 
     The class library times the wait, and clears the interrupt status.
     """
-    waiter = unmounted_waiter(thread)
+    waiter = thread.held.waiter
     if waiter is None:
         if not holds_lock(obj):
             raise not_owner()
@@ -117,6 +119,10 @@ def wait_or_unmount(thread: Thread, obj: Ref, millis: int) -> bool:
 def notify(obj: Ref, everyone: bool = False) -> None:
     if not holds_lock(obj):
         raise not_owner()
+    notify_as_owner(obj, everyone)
+
+
+def notify_as_owner(obj: Ref, everyone: bool) -> None:
     byte = lock_byte(obj)
     if byte.load_relaxed() & AWAITED != 0 and not notify_waiters(obj, everyone):
         byte.store_relaxed(byte.load_relaxed() & ~AWAITED)

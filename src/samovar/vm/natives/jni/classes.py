@@ -19,6 +19,7 @@ from samovar.vm.linking.known import KnownClass
 from samovar.vm.linking.loaders import loader_of
 from samovar.vm.linking.loading import load_class
 from samovar.vm.linking.lookup import find_field, find_method
+from samovar.vm.linking.messages import signature_text
 from samovar.vm.linking.subtypes import is_subtype
 from samovar.vm.natives.entry import required
 from samovar.vm.natives.jni.registry import JNI_ERR, JNI_OK, jni
@@ -201,8 +202,9 @@ def register_natives(klass: Class, natives: Ptr[Inline[NativeMethod]], count: i3
         descriptor = text_at(natives[index].descriptor)
         method = named_method(klass, name, descriptor)
         if method is None or not method.is_native:
-            problem = "not found" if method is None else "is not declared as native"
-            raise java_error("java/lang/NoSuchMethodError", f"Method {klass}.{name}{descriptor} {problem}")
+            wanted = signature_text(f"{klass}.", intern(name), intern(descriptor))
+            problem = "name or signature does not match" if method is None else "is not declared as native"
+            raise java_error("java/lang/NoSuchMethodError", f"Method '{wanted}' {problem}")
         method.native.function = natives[index].function
     return JNI_OK
 

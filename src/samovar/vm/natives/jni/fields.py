@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from samovar.lowlevel import Ref, f32, i32, inline, u8, u16, u64
+from samovar.lowlevel import Ref, f32, inline, u8, u64
 from samovar.spec.jni import INTEGER_TYPES, each
 from samovar.spec.layout import Kind
 from samovar.vm.classfile.members import Field
 from samovar.vm.heap.access import field_at, keep_alive, load_ref, store_ref
+from samovar.vm.natives.boxing import load_primitive, store_primitive
 from samovar.vm.natives.entry import required
-from samovar.vm.natives.jni.registry import jni, jni_family, primitive_word
+from samovar.vm.natives.jni.registry import jni, jni_family
 from samovar.vm.threads.thread import current_thread
 from samovar.vm.values import word_of
 
@@ -23,7 +24,7 @@ def holder_of(obj: Ref, field: Field) -> Ref:
 def get_field(obj: Ref, field: Field) -> u64:
     holder = holder_of(obj, field)
     if field.kind != Kind.REFERENCE:
-        return primitive_word(field_at(u8, holder, field.offset), field.kind)
+        return load_primitive(field.kind, field_at(u8, holder, field.offset))
     value = load_ref(holder, field.offset)
     keep_alive(current_thread().mutator, value)  # It may be a Reference's referent.
     return word_of(value)
@@ -36,18 +37,7 @@ def set_reference(obj: Ref, field: Field, value: Ref) -> None:
 
 @jni(*each("Set{}Field", INTEGER_TYPES), *each("SetStatic{}Field", INTEGER_TYPES))
 def set_integer(obj: Ref, field: Field, value: int) -> None:
-    holder = holder_of(obj, field)
-    match field.kind:
-        case Kind.BOOLEAN:
-            field_at(u8, holder, field.offset)[0] = value & 1
-        case Kind.BYTE:
-            field_at(u8, holder, field.offset)[0] = value
-        case Kind.CHAR | Kind.SHORT:
-            field_at(u16, holder, field.offset)[0] = value
-        case Kind.INT:
-            field_at(i32, holder, field.offset)[0] = value
-        case _:
-            field_at(int, holder, field.offset)[0] = value
+    store_primitive(field.kind, field_at(u8, holder_of(obj, field), field.offset), u64(value))
 
 
 @jni("SetFloatField", "SetStaticFloatField")

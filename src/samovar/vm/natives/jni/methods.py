@@ -12,10 +12,11 @@ from samovar.vm.interpreter.calls import call_java
 from samovar.vm.linking.classes import Class, class_of
 from samovar.vm.linking.dispatch import select_interface, select_virtual
 from samovar.vm.linking.initialization import initialize
+from samovar.vm.natives.boxing import load_primitive
 from samovar.vm.natives.entry import required
 from samovar.vm.natives.handles import Handle, resolve_handle
 from samovar.vm.natives.jni.classes import allocate
-from samovar.vm.natives.jni.registry import jni, jni_family, primitive_word
+from samovar.vm.natives.jni.registry import jni, jni_family
 from samovar.vm.threads.thread import current_thread
 from samovar.vm.values import float_word, narrowed, word_of
 
@@ -48,7 +49,7 @@ def read_array(method: Method, values: Ptr[u64]) -> Ptr[u64]:
     kinds = method.argument_kinds
     first = first_parameter(method)
     for index in range(first, len(kinds)):
-        words[index] = primitive_word(reinterpret(Address, values + (index - first)), kinds[index])
+        words[index] = load_primitive(kinds[index], reinterpret(Address, values + (index - first)))
     return words
 
 

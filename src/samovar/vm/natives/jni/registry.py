@@ -8,9 +8,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from samovar.lowlevel import Address, Ptr, build_time, f32, i8, i16, i32, inline, reinterpret, u8, u16, u64
+from samovar.lowlevel import Ptr, build_time, f32, inline, u8, u64
 from samovar.spec.jni import INTEGER_TYPES
-from samovar.spec.layout import Kind
 from samovar.vm.natives.entry import Crossing, c_entry, unchanged
 from samovar.vm.natives.handles import Handle, local_handle
 from samovar.vm.threads.thread import Thread
@@ -81,24 +80,6 @@ def jni_family(pattern: str, variadic: bool = False) -> Callable[[F], F]:
         return function
 
     return decorate
-
-
-@inline
-def primitive_word(address: Address, kind: Kind) -> u64:
-    """Read a field, or a member of a `jvalue`."""
-    match kind:
-        case Kind.BOOLEAN:
-            return u64(1 if address[0] != 0 else 0)
-        case Kind.BYTE:
-            return u64(reinterpret(Ptr[i8], address)[0])
-        case Kind.CHAR:
-            return u64(reinterpret(Ptr[u16], address)[0])
-        case Kind.SHORT:
-            return u64(reinterpret(Ptr[i16], address)[0])
-        case Kind.INT | Kind.FLOAT:
-            return u64(reinterpret(Ptr[i32], address)[0])
-        case _:
-            return reinterpret(Ptr[u64], address)[0]
 
 
 @inline

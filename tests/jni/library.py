@@ -1,0 +1,211 @@
+"""The native half of Probe.java, in the subset. Running this module builds it: `python library.py OUTPUT`.
+
+Most of its functions pass their arguments straight to the JNI function of the same name, so the tests are in Java.
+"""
+
+from __future__ import annotations
+
+import sys
+from pathlib import Path
+
+from samovar.lowlevel import (
+    Address,
+    CFunction,
+    Ptr,
+    Struct,
+    c_callable,
+    c_string,
+    export,
+    f32,
+    i32,
+    inline,
+    libc,
+    local,
+    local_array,
+    markers,
+    reinterpret,
+    signature,
+    variable,
+)
+from samovar.lowlevel.compiler.errors import CompileError
+from samovar.lowlevel.compiler.program import Program
+from samovar.lowlevel.compiler.units import Units
+from samovar.spec.jni import SLOTS
+from samovar.targets import machine
+from samovar.toolchain.cache import cache_folder
+from samovar.toolchain.link import link_library
+from samovar.toolchain.objects import compile_modules
+
+JNI_VERSION_21 = 0x15_0000
+DETACH, GET_ENV, ATTACH_AS_DAEMON = 5, 6, 7
+
+
+class Env(Struct):
+    """A JNIEnv or a JavaVM."""
+
+    functions: Ptr[Address]
+
+
+@inline
+def call(env: Env, slot: int, a: int = 0, b: int = 0, c: int = 0, d: int = 0) -> int:
+    return reinterpret(CFunction[[Env, int, int, int, int], int], env.functions[slot])(env, a, b, c, d)
+
+
+def text(value: str) -> int:
+    return int(c_string(value))
+
+
+def forward(name, result):
+    slot = SLOTS[name]
+    function_type = CFunction[[Env, int, int, int, int, int, float], result]
+
+    @export(f"Java_Probe_{name}")
+    @signature([int, int, int, int, int, float], result)
+    def forwarder(env: Env, _klass: int, *arguments):
+        return reinterpret(function_type, env.functions[slot])(env, *arguments)
+
+
+for function_name in SLOTS:
+    is_floating = ("Float" in function_name or "Double" in function_name) and "Array" not in function_name
+    forward(function_name, float if is_floating else int)
+
+
+java_vm = variable(Env)
+found_on_load = variable(int)
+
+
+@export("JNI_OnLoad")
+def on_load(vm: Env, _reserved: Address) -> i32:
+    java_vm.value = vm
+    envs = local_array(Env, 1)
+    call(vm, GET_ENV, int(envs), JNI_VERSION_21)
+    found_on_load.value = call(envs[0], SLOTS["NewGlobalRef"], call(envs[0], SLOTS["FindClass"], text("Probe$Base")))
+    return JNI_VERSION_21
+
+
+@export("Java_Probe_foundOnLoad")
+def class_found_on_load(_env: Env, _klass: int) -> int:
+    return found_on_load.value
+
+
+def weigh(name, types):
+    @export(f"Java_Probe_{name}")
+    @signature(types, float)
+    def weighted_sum(_env: Env, _klass: int, *values):
+        total = 0.0
+        for value in values:
+            total = total * 2 + float(value)
+        return total
+
+
+weigh("weighFew", [i32, f32, int, float] * 5)
+weigh("weighMany", [f32, i32, float, int] * 8)
+weigh("overloaded__I", [i32])
+weigh("overloaded__DF", [float, f32])
+weigh("odd_1name_000e9", [i32])
+
+
+@export("Java_Probe_truthy")
+def identity(_env: Env, _klass: int, value: i32) -> i32:
+    return value
+
+
+@c_callable
+def doubled(_env: Env, _klass: int, value: i32) -> i32:
+    return 2 * value
+
+
+@export("Java_Probe_addressOfDoubled")
+def address_of_doubled(_env: Env, _klass: int) -> int:
+    return reinterpret(int, doubled)
+
+
+@export("Java_Probe_resolve")
+def resolve(env: Env, _klass: int, handle: int) -> int:
+    return call(env, SLOTS["NewLocalRef"], handle)
+
+
+@export("Java_Probe_referenceType")
+def reference_type(env: Env, _klass: int, handle: int) -> int:
+    return call(env, SLOTS["GetObjectRefType"], handle)
+
+
+@export("Java_Probe_deleteGlobal")
+def delete_global(env: Env, _klass: int, handle: int) -> None:
+    call(env, SLOTS["DeleteGlobalRef"], handle)
+
+
+@export("Java_Probe_caught")
+def caught(env: Env, _klass: int, runnable: int, method: int) -> int:
+    call(env, SLOTS["CallVoidMethod"], runnable, method)
+    if call(env, SLOTS["ExceptionCheck"]) & 1 == 0:
+        return 0
+    exception = call(env, SLOTS["ExceptionOccurred"])
+    call(env, SLOTS["ExceptionClear"])
+    return exception
+
+
+@export("Java_Probe_firstOfManyLocals")
+def first_of_many_locals(env: Env, _klass: int, runnable: int, method: int) -> int:
+    call(env, SLOTS["PushLocalFrame"], 16)
+    first = call(env, SLOTS["NewStringUTF"], text("first"))
+    other = text("other")
+    for index in range(5000):
+        handle = call(env, SLOTS["NewStringUTF"], other)
+        if index % 3 == 0:
+            call(env, SLOTS["DeleteLocalRef"], handle)
+    call(env, SLOTS["CallVoidMethod"], runnable, method)
+    return call(env, SLOTS["PopLocalFrame"], first)
+
+
+class Errand(Struct):
+    """It starts as a JavaVMAttachArgs does."""
+
+    version: i32
+    name: int
+    group: int
+    runnable: int
+    method: int
+    status_before: i32
+
+
+@c_callable
+def run_attached(argument: Address) -> Address:
+    """It ends with a monitor held and with whatever the runnable threw still pending."""
+    errand = reinterpret(Errand, argument)
+    envs = local_array(Env, 1)
+    errand.status_before = call(java_vm.value, GET_ENV, int(envs), JNI_VERSION_21)
+    call(java_vm.value, ATTACH_AS_DAEMON, int(envs), int(argument))
+    call(envs[0], SLOTS["MonitorEnter"], errand.runnable)
+    call(envs[0], SLOTS["CallVoidMethod"], errand.runnable, errand.method)
+    call(java_vm.value, DETACH)
+    return argument
+
+
+@export("Java_Probe_runOnNativeThread")
+def run_on_native_thread(env: Env, _klass: int, runnable: int, method: int) -> i32:
+    errand = local(Errand, version=JNI_VERSION_21, name=text("visitor"), method=method)
+    errand.runnable = call(env, SLOTS["NewGlobalRef"], runnable)
+    threads = local_array(int, 1)
+    libc.pthread_create(threads, None, run_attached, reinterpret(Address, errand))
+    libc.pthread_join(threads[0], Ptr[Address].null())
+    return errand.status_before
+
+
+@export("Java_Probe_detachInsideJava")
+def detach_inside_java(_env: Env, _klass: int) -> i32:
+    return call(java_vm.value, DETACH)
+
+
+def build(output):
+    program = Program(machine())
+    for function in markers.entry_points:
+        program.add(function)
+    if diagnostics := program.finish():
+        raise CompileError(diagnostics)
+    objects = compile_modules(machine(), Units(program, Path(__file__).parent).modules(), cache_folder() / "objects")
+    link_library(machine(), objects, ["Java_*", "JNI_OnLoad"], "PROBE", output)
+
+
+if __name__ == "__main__":
+    build(Path(sys.argv[1]))
