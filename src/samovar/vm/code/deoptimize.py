@@ -7,7 +7,6 @@ only once it is on top again, wherever it has been in between.
 
 from __future__ import annotations
 
-import samovar.vm.code.unwind as unwind
 import samovar.vm.interpreter.resume as resume
 from samovar.lowlevel import (
     NULL,
@@ -18,6 +17,7 @@ from samovar.lowlevel import (
     caller_stack_pointer,
     inline,
     libc,
+    panic,
     reinterpret,
     return_address,
     scratch_array,
@@ -37,6 +37,7 @@ from samovar.vm.code.cache import object_roots
 from samovar.vm.code.entrance import make_not_entrant
 from samovar.vm.code.frames import GENERATION, NOP, CompiledFrame, frame_at, pc_slot, search_frame
 from samovar.vm.code.traps import record_trap
+from samovar.vm.code.unwind import throw_in_caller
 from samovar.vm.exceptions import Thrown
 from samovar.vm.heap.access import field_at, load_element, store_element, store_ref
 from samovar.vm.heap.allocation import new_array, new_object
@@ -121,9 +122,12 @@ def rebuild(frame: CompiledFrame, result: u64) -> tuple[Address, u64]:
             virtuals = build_virtuals(frame)
             if not virtuals:
                 release_monitors(frame)
-                return reinterpret(Address, unwind.throw_in_caller), u64(0)
+                return reinterpret(Address, throw_in_caller), u64(0)
         thread.stack.push_exit(frame.caller_stack_pointer, frame.caller_pc)
-        push_scope(frame, frame.site.scope, virtuals)
+        try:
+            push_scope(frame, frame.site.scope, virtuals)
+        except Thrown:
+            panic("a compiled method is too large to interpret")
     return reinterpret(Address, resume.continue_interpreting), word_of(returned) if returned else result
 
 

@@ -9,6 +9,7 @@ from samovar.lowlevel import (
     Address,
     Ref,
     bare,
+    build_time,
     c_callable,
     caller_stack_pointer,
     copy_bytes,
@@ -45,6 +46,7 @@ from samovar.vm.values import as_int, as_ref, word_of
 Body = Callable[[u64, u64], u64]
 
 
+@build_time
 def routine(body: Body) -> Body:
     @bare
     def leave_compiled_code(first: u64, second: u64) -> u64:

@@ -5,7 +5,7 @@ It supplies a first parameter that is called `thread` or `mutator` by itself.
 
 from __future__ import annotations
 
-from samovar.lowlevel import NULL, Ptr, Ref, reinterpret, snippet, stack_pointer, u32, u64, unlikely
+from samovar.lowlevel import NULL, Ptr, Ref, cold, reinterpret, snippet, stack_pointer, u32, u64, unlikely
 from samovar.vm.classfile.members import Method
 from samovar.vm.code.routines import selector
 from samovar.vm.heap.copying import copy_references
@@ -13,7 +13,8 @@ from samovar.vm.heap.mutator import Mutator
 from samovar.vm.linking.classes import Class, class_of, class_of_mirror
 from samovar.vm.linking.dispatch import cached_selection
 from samovar.vm.linking.subtypes import is_subtype
-from samovar.vm.threads.monitors import try_unlock, unlock_buried
+from samovar.vm.threads.held import NESTED
+from samovar.vm.threads.monitors import release, try_unlock
 from samovar.vm.threads.thread import STOP, Thread
 
 
@@ -91,6 +92,15 @@ def mirror_of(klass: Class) -> Ref:
 @snippet
 def mirrored_class(mirror: Ref) -> u32:
     return class_of_mirror(mirror).address
+
+
+@cold
+def unlock_buried(thread: Thread, holder: Ref) -> None:
+    entry = thread.held.newest(holder)
+    if entry:
+        if entry[0] & NESTED == 0:
+            release(holder)
+        thread.held.remove(entry)
 
 
 @snippet

@@ -6,7 +6,6 @@ No register survives a call, so a frame is popped by adding its size to a stack 
 
 from __future__ import annotations
 
-import samovar.vm.code.deoptimize as deoptimize
 from samovar.lowlevel import Address, bare, caller_stack_pointer, reinterpret, return_address, tail, u64
 from samovar.spec.blob import Handling
 from samovar.vm.code.cache import is_compiled
@@ -16,6 +15,8 @@ from samovar.vm.code.frames import GENERATION, frame_at
 @bare
 def throw_in_caller() -> u64:
     """Jump here, with `thread.exception` set, in place of returning."""
+    from samovar.vm.code.deoptimize import deoptimize_for_exception
+
     stack_pointer = caller_stack_pointer()
     pc = return_address()
     if not is_compiled(pc):
@@ -24,7 +25,7 @@ def throw_in_caller() -> u64:
     while is_compiled(pc):
         frame = frame_at(stack_pointer, pc)
         if frame.site.handling == Handling.DEOPTIMIZE:
-            arrival = reinterpret(Address, deoptimize.deoptimize_for_exception)
+            arrival = reinterpret(Address, deoptimize_for_exception)
         if frame.site.handling != Handling.PASS:
             break
         stack_pointer = frame.caller_stack_pointer
