@@ -174,7 +174,7 @@ def awaited_thread(thread: Thread, synchronizer_class: Class) -> Ref:
     if is_parked(thread):
         return SYNCHRONIZER_OWNER.get(awaited) if is_subtype(class_of(awaited), synchronizer_class) else NULL
     for owner in all_threads():
-        if owner.held.newest(awaited):
+        if owner.held.newest(awaited) and owner.blocker != awaited:  # A waiter keeps its entries.
             return owner.object
     return NULL
 
@@ -219,8 +219,9 @@ def describe_thread(java_thread: Ref, depth: int, with_monitors: bool, synchroni
             blocked = thread.blocked_count
             waited = thread.waited_count
             for position in reversed(range(1, thread.held.count + 1 if with_monitors else 0)):
-                if not thread.held.bottom[position] & NESTED:
-                    held.append(global_roots.add(as_ref(thread.held.bottom[position])))
+                entry = thread.held.bottom[position]
+                if not entry & NESTED and as_ref(entry) != thread.blocker:
+                    held.append(global_roots.add(as_ref(entry)))
         monitors = array_of_roots(OBJECT_ARRAY.get(), held)
     depths = new_array(INT_ARRAY.get(), array_length(monitors))
     for index in range(array_length(depths)):
