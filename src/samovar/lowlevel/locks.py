@@ -7,7 +7,7 @@ from samovar.lowlevel.machine import target
 from samovar.lowlevel.markers import cold, inline
 from samovar.lowlevel.memory import local
 from samovar.lowlevel.pointers import Ptr
-from samovar.lowlevel.scalars import i32, unlikely
+from samovar.lowlevel.scalars import i32, u32, unlikely
 from samovar.lowlevel.structs import Atomic, Struct
 
 FUTEX_WAIT_PRIVATE, FUTEX_WAKE_PRIVATE = 128, 129
@@ -17,7 +17,7 @@ UNLOCKED, LOCKED, CONTENDED = 0, 1, 2
 SPINS_BEFORE_SLEEP = 100
 
 
-def futex_wait(word: Ptr[i32], expected: int, nanos: int = FOREVER) -> bool:
+def futex_wait(word: Ptr[i32] | Ptr[u32], expected: int, nanos: int = FOREVER) -> bool:
     """Sleep while a word holds a value, or less long. Return False if the time ran out."""
     timeout = None
     if nanos != FOREVER:
@@ -26,7 +26,7 @@ def futex_wait(word: Ptr[i32], expected: int, nanos: int = FOREVER) -> bool:
     return not (failed and libc.errno() == libc.ETIMEDOUT)
 
 
-def futex_wake(word: Ptr[i32], count: int = ALL_WAITERS) -> None:
+def futex_wake(word: Ptr[i32] | Ptr[u32], count: int = ALL_WAITERS) -> None:
     """Wake threads that sleep on a word."""
     libc.syscall(target().futex_syscall, word, FUTEX_WAKE_PRIVATE, count)
 

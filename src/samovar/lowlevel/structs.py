@@ -38,6 +38,10 @@ class Error(Exception):
     """The base of the exceptions that compiled code raises. They carry no data."""
 
 
+class UncheckedError(Error):
+    """An exception that only some callers can provoke. That it escapes from no C function is checked at run time."""
+
+
 _storage_counts: Counter[str] = Counter()
 
 

@@ -44,7 +44,7 @@ def _check_escapes(function: Function) -> Iterator[Diagnostic]:
     if function.convention is not Convention.SUBSET:
         # A call through a `Callable` may raise anything or nothing, so that is left to a check at run time.
         for error, path in function.escapes.errors.items():
-            if error is not structs.Error:
+            if error is not structs.Error and not issubclass(error, structs.UncheckedError):
                 name = function.python.__qualname__
                 yield Diagnostic(f"{error.__name__} can escape from {name}, which cannot raise", path[0], path[1:])
                 return
