@@ -5,9 +5,11 @@ from __future__ import annotations
 import hashlib
 import multiprocessing
 import os
+import time
 from collections.abc import Mapping
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -20,6 +22,7 @@ from samovar.toolchain.errors import SetupError
 
 OPTIMIZATION_LEVEL = 2
 MOST_WORKERS = 8
+SECONDS_KEPT_UNUSED = 7 * 24 * 3600
 
 
 class Processor(NamedTuple):
@@ -87,7 +90,15 @@ def compile_modules(target: Target, modules: Mapping[str, str], folder: Path) ->
                     outcome.result()
                 except BrokenProcessPool:
                     raise SetupError(f"LLVM aborted, in or near {job[1]}") from None
+        _remove_unused(folder)
     return paths
+
+
+def _remove_unused(folder: Path) -> None:
+    for path in folder.iterdir():
+        with suppress(FileNotFoundError):  # Another build may be removing it too.
+            if path.stat().st_mtime < time.time() - SECONDS_KEPT_UNUSED:
+                path.unlink()
 
 
 def _compile_if_missing(processor: Processor, name: str, text: str, path: Path) -> None:

@@ -45,7 +45,8 @@ def _closure_description(function: FunctionType, depth: int) -> str:
 
 
 def function_name(function: FunctionType, specialization: list[object]) -> str:
-    suffix = _closure_description(function, 0)
+    was_named = function.__qualname__ != function.__code__.co_qualname
+    suffix = "" if was_named else _closure_description(function, 0)
     if specialization:
         suffix += f"[{','.join(map(describe, specialization))}]"
     readable = "".join(

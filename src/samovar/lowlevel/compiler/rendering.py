@@ -103,11 +103,10 @@ class Renderer:
                 elif type(item) is Call:
                     lines += [line if line[-1] == ":" else line + suffix for line in self._call(function, item)]
                 elif type(item) is Return:
-                    lines += self._unlink(function)
-                    lines += [line + suffix for line in self._return(item.operands + ["i32 0"] * function.raises)]
+                    lines += [line + suffix for line in self._leave(function, item.operands)]
                 elif type(item) is Propagate:
-                    lines += self._propagate(function)
-        return "\n".join([*lines, "}"])
+                    lines.append("br label %exit" if function.raises else "unreachable")
+        return "\n".join([*lines, *self._tagged_exit(function), "}"])
 
     def _fresh(self) -> str:
         self.serial += 1
@@ -122,6 +121,8 @@ class Renderer:
 
     def _prologue(self, function: Function) -> Iterator[str]:
         yield f"{PENDING} = alloca i32"
+        for position, leaf in enumerate(_result_leaves(function) if function.raises else ()):
+            yield f"%result{position} = alloca {leaf}"
         yield from function.allocations
         rooted = set(function.roots)
         for slot in function.slots:
@@ -158,12 +159,24 @@ class Renderer:
             yield f"{result} = insertvalue {packed} {previous}, {operand}, {position}"
         yield f"ret {packed} {result}"
 
-    def _propagate(self, function: Function) -> list[str]:
+    def _leave(self, function: Function, operands: list[str]) -> list[str]:
         if not function.raises:
-            return ["unreachable"]
-        tag = self._fresh()
-        operands = [f"{leaf} undef" for leaf in _result_leaves(function)] + [f"i32 {tag}"]
-        return [f"{tag} = load i32, ptr {PENDING}", *self._unlink(function), *self._return(operands)]
+            return [*self._unlink(function), *self._return(operands)]
+        stores = [f"store {operand}, ptr %result{position}" for position, operand in enumerate(operands)]
+        return [*stores, f"store i32 0, ptr {PENDING}", "br label %exit"]
+
+    def _tagged_exit(self, function: Function) -> Iterator[str]:
+        """A function that can raise has one exit, so that a caller that inlines it can thread its test of the tag."""
+        if not function.raises:
+            return
+        yield "exit:"
+        homes = [(leaf, f"%result{position}") for position, leaf in enumerate(_result_leaves(function))]
+        operands = []
+        for leaf, home in (*homes, ("i32", PENDING)):
+            operands.append(f"{leaf} {(name := self._fresh())}")
+            yield f"{name} = load {leaf}, ptr {home}"
+        yield from self._unlink(function)
+        yield from self._return(operands)
 
     def _unpack(self, call: str, results: list[tuple[str, str]]) -> Iterator[str]:
         if len(results) <= 1:
