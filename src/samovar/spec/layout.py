@@ -37,3 +37,5 @@ KIND_NAMES = ("void", "object", "", "", "boolean", "char", "float", "double", "b
 
 PRIMITIVE_KINDS = tuple(kind for kind in Kind if kind >= Kind.BOOLEAN)
 VALUE_KINDS = (*PRIMITIVE_KINDS, Kind.REFERENCE)
+
+DISPLAY_SIZE = 8  # How many of a class's superclasses a subtype test finds by their depth.

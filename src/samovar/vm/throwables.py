@@ -14,12 +14,14 @@ from samovar.vm.interpreter.calls import construct, find_constructor
 from samovar.vm.linking.classes import boot_loader
 from samovar.vm.linking.known import KnownClass
 from samovar.vm.linking.loading import load_class
+from samovar.vm.threads.thread import current_thread
 from samovar.vm.traces.backtraces import THROWABLE, fill_backtrace, fill_in_place, reserve_backtrace
 
 STACK_OVERFLOW_ERROR = KnownClass("java/lang/StackOverflowError")
 OUT_OF_MEMORY_ERROR = KnownClass("java/lang/OutOfMemoryError")
 MESSAGE = THROWABLE.field("detailMessage", "Ljava/lang/String;")
 CAUSE = THROWABLE.field("cause", "Ljava/lang/Throwable;")
+BINDINGS = KnownClass("java/lang/Thread").field("scopedValueBindings", "Ljava/lang/Object;")
 
 FULL_HEAP = "Java heap space"
 SPARE_ERRORS = 4
@@ -61,7 +63,16 @@ def new_throwable(class_name: str, message: str, cause: Ref) -> Ref:
     return exception
 
 
+def _forget_scoped_values() -> None:
+    """The error may strike the code that unbinds them. The library will search the stack instead."""
+    thread = current_thread()
+    thread.scoped_value_cache = NULL
+    if thread.object:
+        BINDINGS.set(thread.object, NULL)
+
+
 def new_stack_overflow() -> Ref:
+    _forget_scoped_values()
     error = new_object(STACK_OVERFLOW_ERROR.get())
     CAUSE.set(error, error)
     fill_backtrace(error)
@@ -71,6 +82,7 @@ def new_stack_overflow() -> Ref:
 def new_out_of_memory(message: str) -> Ref:
     if _reserve.errors[SPARE_ERRORS] is None:
         panic(f"out of memory while starting: {message}")
+    _forget_scoped_values()
     if message != FULL_HEAP:
         try:
             return new_throwable("java/lang/OutOfMemoryError", message, NULL)

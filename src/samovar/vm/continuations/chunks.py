@@ -7,7 +7,6 @@ with a Frame header whose `distance_down` is the item's own size, and is one of:
 |---|---|---|---|
 | An interpreted frame | its method | its instruction | its words |
 | A run of compiled frames | zero | the top frame's return address | the frames, as they lay on the native stack |
-| The monitors held | zero | null | entries of `thread.held` |
 
 No item holds a stack address or an address in the chunk, so both the collector and thawing just copy bytes.
 """
@@ -16,14 +15,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from samovar.lowlevel import Address, Ptr, Ref, inline, reinterpret, size_of, u64
-from samovar.vm.code.frames import CompiledFrame, Position, frame_at
+from samovar.lowlevel import Address, Ptr, Ref, inline, reinterpret, size_of
+from samovar.vm.code.frames import CompiledFrame, frame_at
 from samovar.vm.heap.shapes import EXTENSION_SIZE
+from samovar.vm.interpreter.activations import Activation, interpreted
 from samovar.vm.interpreter.frames import Frame
-from samovar.vm.interpreter.references import position_of, reference_slots
 from samovar.vm.linking.classes import class_of
 from samovar.vm.linking.known import KnownClass
-from samovar.vm.values import ref_in
 
 STACK_CHUNK = KnownClass("jdk/internal/vm/StackChunk")
 PARENT = STACK_CHUNK.field("parent", "Ljdk/internal/vm/StackChunk;")
@@ -51,11 +49,6 @@ def item_at(chunk: Ref, offset: int) -> Frame:
 
 
 @inline
-def is_monitors(item: Frame) -> bool:
-    return item.pc is None
-
-
-@inline
 def body_size(item: Frame) -> int:
     return item.distance_down - size_of(Frame)
 
@@ -79,27 +72,25 @@ def run_frames(item: Frame) -> Iterator[CompiledFrame]:
         pc = frame.caller_pc
 
 
+def _activations_in(item: Frame) -> Iterator[Activation]:
+    if not item.is_exit:
+        yield interpreted(item)
+    else:
+        for frame in run_frames(item):
+            yield Activation(None, frame)
+
+
 def frozen_slots(chunk: Ref) -> Iterator[Ptr[Ref]]:
-    """The references in a chunk's frames, for the collector."""
+    """The references in a chunk's items, for the collector."""
     for item in items(chunk):
-        if not item.is_exit:
-            yield from reference_slots(item)
-        elif is_monitors(item):
-            for position in range(body_size(item) // size_of(u64)):
-                yield ref_in(item.words + position)
-        else:
-            for frame in run_frames(item):
-                yield from frame.reference_slots()
+        for activation in _activations_in(item):
+            yield from activation.reference_slots()
 
 
-def frozen_frames(continuation: Ref) -> Iterator[Position]:
+def frozen_activations(continuation: Ref) -> Iterator[Activation]:
     """From the top. The loop must not reach a safepoint."""
     chunk = TAIL.get(continuation)
     while chunk:
         for item in items(chunk):
-            if not item.is_exit:
-                yield position_of(item)
-            elif not is_monitors(item):
-                for frame in run_frames(item):
-                    yield from frame.scopes()
+            yield from _activations_in(item)
         chunk = PARENT.get(chunk)

@@ -18,7 +18,6 @@ from samovar.lowlevel import (
     tail,
     u64,
     unlikely,
-    zero,
 )
 from samovar.vm.classfile.members import Method
 from samovar.vm.code.frames import GENERATION, compiled_frames
@@ -59,15 +58,9 @@ def _records(mount: Mount, thread: Thread) -> Iterator[Frame]:
 
 
 @inline
-def _monitors_size(mount: Mount, thread: Thread) -> int:
-    count = thread.held.count - mount.held_count
-    return size_of(Frame) + count * size_of(u64) if count > 0 else 0
-
-
-@inline
 def _measure(mount: Mount, thread: Thread) -> int:
     """The size of the frozen items. Each Exit's `result` is set to that of its run."""
-    total = _monitors_size(mount, thread)
+    total = 0
     for record in _records(mount, thread):
         if not record.is_exit:
             total += record.size
@@ -120,11 +113,6 @@ def _freeze(mount: Mount, thread: Thread, size: int) -> None:
     before_chunk_change(thread.mutator, chunk)
     offset = TOP.get(chunk) - size
     TOP.set(chunk, offset)
-    if unlikely(thread.held.count > mount.held_count):
-        first = thread.held.bottom + mount.held_count + 1
-        entries_size = _monitors_size(mount, thread) - size_of(Frame)
-        offset += _put(item_at(chunk, offset), zero(Instruction), 0, reinterpret(Address, first), entries_size)
-        thread.held.top = first - 1
     for record in _records(mount, thread):
         item = item_at(chunk, offset)
         run = reinterpret(Exit, record)

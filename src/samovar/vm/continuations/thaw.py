@@ -33,7 +33,6 @@ from samovar.vm.continuations.chunks import (
     TOP,
     body_size,
     is_empty,
-    is_monitors,
     item_at,
     run_frames,
 )
@@ -118,17 +117,12 @@ def _run_frames(outcome: u64, mount: Mount, thread: Thread) -> u64:
 
 @inline
 def _top_chunk(continuation: Ref, thread: Thread) -> Ref:
-    """The chunk that has the top frame. Any monitors above that frame go back to the thread."""
+    """The chunk that has the top frame."""
     chunk = TAIL.get(continuation)
     if unlikely(is_empty(chunk)):
         chunk = PARENT.get(chunk)
         TAIL.set(continuation, chunk)
     before_chunk_change(thread.mutator, chunk)
-    item = item_at(chunk, TOP.get(chunk))
-    if unlikely(is_monitors(item)):
-        for position in range(body_size(item) // size_of(u64)):
-            thread.held.push(item.words[position])
-        TOP.set(chunk, TOP.get(chunk) + item.distance_down)
     return chunk
 
 

@@ -108,9 +108,10 @@ def return_from_subroutine(pc: Instruction, frame: Frame, thread: Thread) -> Ins
 
 
 @bare
-def _busy_loop(pc: Loop, frame: Frame, thread: Thread) -> int:
+def _busy_loop(header: Instruction, frame: Frame, thread: Thread) -> int:
     from samovar.vm.interpreter.resume import enter_loop
 
+    pc = reinterpret(Loop, header)
     publish(pc, frame, thread)
     if thread.must_stop:
         reach_safepoint()

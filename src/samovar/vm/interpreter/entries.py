@@ -36,7 +36,7 @@ from samovar.vm.interpreter.calls import REGISTER_ARGUMENTS
 from samovar.vm.interpreter.control import may_compile
 from samovar.vm.interpreter.frames import Exit, Frame, Instruction, exit_code
 from samovar.vm.interpreter.handlers import Unusual, after, handler_of, publish, quick, resolver, slow
-from samovar.vm.interpreter.instructions import ENTRY_BCI
+from samovar.vm.interpreter.instructions import ENTRY_BCI, NO_WORD
 from samovar.vm.interpreter.invokes import RETURNS, calling, land
 from samovar.vm.interpreter.memory import throw_null_pointer
 from samovar.vm.interpreter.objects import enter_monitor
@@ -133,7 +133,9 @@ def _translate(pc: Instruction, frame: Frame) -> BareFunction:
     from samovar.vm.interpreter.translator import translate
 
     frame.method.execution.next_request = CALL_PERIOD.value
-    translate(frame.method)
+    if not translate(frame.method):
+        message = f"'{method_text(frame.method)}' needs more than {NO_WORD - 1} locals and operands"
+        raise java_error("java/lang/StackOverflowError", message)
     return _restart
 
 
@@ -237,7 +239,7 @@ def make_locker(holder: Class) -> None:
 @bare
 def lock_in_interpreter(monitor: u64) -> int:
     """Compiled code's way to wait for a monitor: in a frame of its own, where a virtual thread can unmount."""
-    return tail(interpret)(shared_starts.locker, monitor)
+    return tail(shared_starts.locker.execution.entry)(shared_starts.locker, monitor)
 
 
 def prepare(method: Method) -> None:

@@ -6,7 +6,7 @@ from samovar.lowlevel import BareFunction, Ref, i32, inline, reinterpret, scratc
 from samovar.spec.layout import Kind
 from samovar.spec.opcodes import Op
 from samovar.vm.classfile.bytecode import pool_operand
-from samovar.vm.exceptions import java_error, null_pointer, throw
+from samovar.vm.exceptions import Unmounting, java_error, null_pointer, throw
 from samovar.vm.heap.allocation import new_array, new_multi_array, new_object, try_new_array, try_new_object
 from samovar.vm.heap.roots import Root
 from samovar.vm.interpreter.arithmetic import constant
@@ -21,7 +21,7 @@ from samovar.vm.linking.initialization import initialize
 from samovar.vm.linking.messages import class_cast_message
 from samovar.vm.linking.resolution import resolve_class
 from samovar.vm.linking.subtypes import is_subtype
-from samovar.vm.threads.monitors import lock, try_lock, try_unlock, unlock
+from samovar.vm.threads.monitors import lock, lock_or_unmount, try_lock, try_unlock, unlock
 from samovar.vm.threads.thread import Thread
 from samovar.vm.values import as_int, as_ref, word_of
 
@@ -42,9 +42,10 @@ def resolve_ldc(pc: Constant, frame: Frame) -> BareFunction:
     holder = frame.method.holder
     index = pool_operand(frame.method.code, pc.bci)
     word = resolve_constant(holder, index)
-    is_object = pc.left == Kind.REFERENCE and bool(as_ref(word))
-    pc.value = reinterpret(u64, peek_constant(holder, index)) if is_object else word
-    handler = object_constant if is_object else constant
+    # A class has no root, and needs none: its mirror never moves.
+    root = peek_constant(holder, index) if pc.left == Kind.REFERENCE else None
+    pc.value = word if root is None else reinterpret(u64, root)
+    handler = constant if root is None else object_constant
     quicken(pc, handler)
     return handler
 
@@ -166,7 +167,13 @@ def _non_null(pc: Instruction, frame: Frame) -> Ref:
 
 @slow(Instruction)
 def _enter_monitor_slowly(pc: Instruction, frame: Frame, thread: Thread) -> Instruction:
-    lock(_non_null(pc, frame))
+    from samovar.vm.continuations.freeze import can_unmount
+
+    monitor = _non_null(pc, frame)
+    if not can_unmount(thread):
+        lock(monitor)
+    elif not lock_or_unmount(thread, monitor):
+        raise Unmounting()
     return after(pc, Instruction)
 
 

@@ -16,7 +16,6 @@ from samovar.lowlevel import (
     Span,
     Struct,
     copy_bytes,
-    inline,
     new_array,
     reinterpret,
     scratch,
@@ -28,7 +27,6 @@ from samovar.lowlevel import (
 from samovar.spec.layout import HEAP_FLOOR, KIND_SLOTS, REFERENCE_SHIFT, Kind
 from samovar.vm.classfile.bytecode import falls_through, is_invoke, jump_targets, next_bci, operation_at, store_at
 from samovar.vm.classfile.members import Method
-from samovar.vm.code.frames import Position
 from samovar.vm.interpreter.bytecodes import Translator, translate_bytecode
 from samovar.vm.interpreter.frames import Frame, Instruction
 from samovar.vm.interpreter.instructions import ENTRY_BCI, NO_WORD, ReferenceMap
@@ -53,11 +51,6 @@ def _reference_words(frame: Frame) -> Iterator[int]:
     else:
         reference_map = _map_at(frame.method, frame.pc)
         yield from Span[u16](reference_map.words, reference_map.count)
-
-
-@inline
-def position_of(frame: Frame) -> Position:
-    return Position(frame.method, 0 if frame.pc.bci == ENTRY_BCI else frame.pc.bci)
 
 
 def is_in_call(method: Method, pc: Instruction) -> bool:

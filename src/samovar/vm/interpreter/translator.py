@@ -24,17 +24,16 @@ from samovar.lowlevel import (
     new,
     new_array,
     reinterpret,
+    release_fence,
     scratch,
     scratch_scope,
     static,
     u8,
     u32,
 )
-from samovar.lowlevel import release_fence
 from samovar.spec.layout import Kind
 from samovar.vm.classfile.bytecode import falls_through, next_bci, operation_at
 from samovar.vm.classfile.members import Method
-from samovar.vm.exceptions import java_error
 from samovar.vm.interpreter.bytecodes import Translator, translate_bytecode
 from samovar.vm.interpreter.frames import Instruction
 from samovar.vm.interpreter.instructions import ENTRY_BCI, NO_WORD, Catch, Constant, Loop, Translation
@@ -117,11 +116,11 @@ def _translate_from(to: Translator, start: int, stop: int) -> bool:
         bci = next_bci(code, bci)
 
 
-def translate(method: Method) -> None:
+def translate(method: Method) -> bool:
+    """False if its frame has more words than an instruction can number."""
     with translated_up_to(method, NO_BCI) as translator:
         if translator.word_count >= NO_WORD:
-            message = f"{method.holder}.{method.name} needs more than {NO_WORD - 1} locals and operands"
-            raise java_error("java/lang/StackOverflowError", message)
+            return False
         translator.resolve_links()
         with _publishing:
             if method.execution.translation is None:
@@ -130,6 +129,7 @@ def translate(method: Method) -> None:
                 release_fence()
                 method.execution.translation = translation
                 method.execution.start.store_release(translation.code)
+    return True
 
 
 def _finish(translator: Translator) -> Translation:

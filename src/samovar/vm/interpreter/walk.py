@@ -4,40 +4,37 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from samovar.lowlevel import NULL, Ptr, Ref, reinterpret
-from samovar.vm.classfile.members import Polymorphic
-from samovar.vm.code.frames import Position, compiled_frames
-from samovar.vm.continuations.chunks import SCOPE_OF, frozen_frames
-from samovar.vm.interpreter.frames import Exit, Frame, Mount
-from samovar.vm.interpreter.references import position_of, reference_slots
+from samovar.lowlevel import NULL, Ptr, Ref
+from samovar.vm.code.frames import Position
+from samovar.vm.continuations.chunks import SCOPE_OF, frozen_activations
+from samovar.vm.interpreter.activations import Activation, activations_in
+from samovar.vm.interpreter.frames import Frame, Mount
 from samovar.vm.threads.thread import Thread
 from samovar.vm.values import as_ref
 
 
-def _frames_from(thread: Thread, record: Frame, mount: Mount | None, scope: Ref) -> Iterator[Position]:
-    """Every activation, inlined, native and frozen ones too. It ends with a virtual thread, or with the scope."""
+def _activations_from(thread: Thread, record: Frame, mount: Mount | None, scope: Ref) -> Iterator[Activation]:
+    """Frozen ones too. They end with a virtual thread's, or with the scope's."""
     while record is not thread.stack.base:
-        if record.is_exit:
-            run = reinterpret(Exit, record)
-            for frame in compiled_frames(run.stack_pointer, run.return_address):
-                yield from frame.scopes()
-        elif mount is not None and record is mount.header:
-            yield from frozen_frames(as_ref(mount.continuation))
+        if mount is not None and record is mount.header:
+            yield from frozen_activations(as_ref(mount.continuation))
             if mount.is_virtual_thread or SCOPE_OF.get(as_ref(mount.continuation)) == scope:
                 break
             mount = mount.parent
-        elif record.method.polymorphic == Polymorphic.NONE:
-            yield position_of(record)
+        else:
+            yield from activations_in(record)
         record = record.below
 
 
-def frames_within(thread: Thread, scope: Ref) -> Iterator[Position]:
-    yield from _frames_from(thread, thread.stack.top, thread.stack.mount, scope)
-
-
-def java_frames(thread: Thread) -> Iterator[Position]:
+def activations(thread: Thread, scope: Ref = NULL) -> Iterator[Activation]:
     """Those of the Java thread that is running on it: a virtual thread's if one is mounted."""
-    yield from frames_within(thread, NULL)
+    yield from _activations_from(thread, thread.stack.top, thread.stack.mount, scope)
+
+
+def java_frames(thread: Thread, scope: Ref = NULL) -> Iterator[Position]:
+    """Every running method, inlined and native ones too."""
+    for activation in activations(thread, scope):
+        yield from activation.positions()
 
 
 def frames_of(thread: Thread, java_thread: Ref) -> Iterator[Position]:
@@ -50,16 +47,13 @@ def frames_of(thread: Thread, java_thread: Ref) -> Iterator[Position]:
             record = mount.header.below
             above = mount.parent
         mount = mount.parent
-    yield from _frames_from(thread, record, above, NULL)
+    for activation in _activations_from(thread, record, above, NULL):
+        yield from activation.positions()
 
 
 def stack_roots(thread: Thread) -> Iterator[Ptr[Ref]]:
     record = thread.stack.top
     while record is not thread.stack.base:
-        if record.is_exit:
-            run = reinterpret(Exit, record)
-            for frame in compiled_frames(run.stack_pointer, run.return_address):
-                yield from frame.reference_slots()
-        else:
-            yield from reference_slots(record)
+        for activation in activations_in(record):
+            yield from activation.reference_slots()
         record = record.below

@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
-from samovar.lowlevel import Ref
+from samovar.lowlevel import NULL, Ref
 from samovar.vm.classfile.members import Method, Trait
 from samovar.vm.classfile.symbols import known_symbol
+from samovar.vm.code.deoptimize import local_of
 from samovar.vm.exceptions import java_error
-from samovar.vm.interpreter.walk import java_frames
+from samovar.vm.interpreter.walk import activations, java_frames
 from samovar.vm.linking.classes import Class
 from samovar.vm.linking.known import KnownClass
 from samovar.vm.natives.entry import native
 from samovar.vm.threads.thread import current_thread
+from samovar.vm.values import as_ref
 
 REFLECTED_METHOD = KnownClass("java/lang/reflect/Method")
 METHOD_ACCESSOR = known_symbol("jdk/internal/reflect/MethodAccessorImpl")
+RUN_WITH = known_symbol("runWith")  # Its first argument is the bindings.
+BINDING_CLASSES = ("java/lang/Thread", "java/lang/VirtualThread", "java/lang/ScopedValue$Carrier")
 INVOKE = known_symbol("invoke")
 
 
@@ -42,3 +46,21 @@ def caller_class() -> Class | None:
 @native("java/lang/Thread", "ensureMaterializedForStackWalk", "(Ljava/lang/Object;)V")
 def ensure_materialized(_bindings: Ref) -> None:
     """Being an argument of a call is enough to keep the object in the heap."""
+
+
+def _binds_values(method: Method) -> bool:
+    return method.name is RUN_WITH and method.holder.loader.is_boot and method.holder.name.text in BINDING_CLASSES
+
+
+@native("java/lang/Thread", "findScopedValueBindings", "()Ljava/lang/Object;")
+def find_scoped_value_bindings() -> Ref:
+    """After a stack overflow, which may have cut short the code that restores them, the frames have the truth."""
+    for activation in activations(current_thread()):
+        frame = activation.interpreted
+        depth = 0
+        for position in activation.positions():
+            if _binds_values(position.method):
+                word = frame.words[1] if frame is not None else local_of(activation.compiled, depth, 1)
+                return as_ref(word)
+            depth += 1
+    return NULL

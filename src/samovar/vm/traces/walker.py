@@ -6,12 +6,12 @@ from samovar.lowlevel import NULL, Inline, List, Ref, Struct, i32, local, reinte
 from samovar.vm.classfile.members import Method, Trait
 from samovar.vm.classfile.symbols import known_symbol
 from samovar.vm.code.frames import Position
-from samovar.vm.continuations.chunks import PARENT_OF, SCOPE_OF, frozen_frames
+from samovar.vm.continuations.chunks import PARENT_OF, SCOPE_OF, frozen_activations
 from samovar.vm.exceptions import java_error
 from samovar.vm.heap.access import array_length, load_element
 from samovar.vm.heap.strings import intern_text
 from samovar.vm.interpreter.calls import call_ref
-from samovar.vm.interpreter.walk import frames_within
+from samovar.vm.interpreter.walk import java_frames
 from samovar.vm.linking.classes import Class
 from samovar.vm.linking.handles import new_resolved_method, resolved_target
 from samovar.vm.linking.known import KnownClass
@@ -46,21 +46,23 @@ class Walk(Struct):
     next: int
 
 
-def _is_walker(holder: Class) -> bool:
-    return (holder.name is STACK_WALKER and holder.loader.is_boot) or is_subtype(holder, WALKER.get())
+def _is_walker(holder: Class, walker_class: Class) -> bool:
+    return (holder.name is STACK_WALKER and holder.loader.is_boot) or is_subtype(holder, walker_class)
 
 
 def _note_frames(walk: Walk, mode: int, scope: Ref, continuation: Ref) -> None:
     """Those of the continuation and its parents if there is one, else the thread's; as far as the scope's."""
     if not continuation:
         is_inside_walker = True
-        for frame in frames_within(current_thread(), scope):
-            is_inside_walker = is_inside_walker and _is_walker(frame.method.holder)
+        walker_class = WALKER.get()
+        for frame in java_frames(current_thread(), scope):
+            is_inside_walker = is_inside_walker and _is_walker(frame.method.holder, walker_class)
             if not is_inside_walker:
                 _note(walk, mode, frame)
     while continuation:
-        for frame in frozen_frames(continuation):
-            _note(walk, mode, frame)
+        for activation in frozen_activations(continuation):
+            for frame in activation.positions():
+                _note(walk, mode, frame)
         continuation = NULL if SCOPE_OF.get(continuation) == scope else PARENT_OF.get(continuation)
 
 
@@ -96,7 +98,6 @@ def call_stack_walk(
 ) -> Ref:
     if mode & FILL_LIVE_STACK_FRAMES:
         raise java_error("java/lang/UnsupportedOperationException", "samovar does not implement LiveStackFrame")
-    WALKER.get()
     walk = local(Walk, next=skipped)
     try:
         _note_frames(walk, mode, scope, continuation)
