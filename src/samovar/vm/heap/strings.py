@@ -91,7 +91,7 @@ def new_string_utf16(chars: Span[u16]) -> Ref:
     return string
 
 
-def _decoded(text: str) -> Iterator[int]:
+def decoded(text: str) -> Iterator[int]:
     """The UTF-16 units of modified UTF-8. A byte that starts no such sequence stands for itself."""
     data = bytes_of(text)
     at = 0
@@ -127,11 +127,11 @@ def new_string(text: str) -> Ref:
 def _new_decoded_string(text: str) -> Ref:
     length = 0
     bits = 0
-    for char in _decoded(text):
+    for char in decoded(text):
         length += 1
         bits |= char
     string = _blank_string(length, UTF16 if bits > MAX_LATIN1 else LATIN1)
-    for index, char in enumerate(_decoded(text)):
+    for index, char in enumerate(decoded(text)):
         _set_char(string, index, char)
     return string
 

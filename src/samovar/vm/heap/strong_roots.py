@@ -7,7 +7,6 @@ from samovar.vm.code.cache import code_roots
 from samovar.vm.heap.references import pending
 from samovar.vm.heap.regions import state_of
 from samovar.vm.interpreter.walk import stack_roots
-from samovar.vm.threads.queues import monitor_roots
 from samovar.vm.threads.safepoints import all_threads, thread_roots
 
 
@@ -32,8 +31,6 @@ def gather_roots(lowest_state: int) -> Span[Ptr[Ref]]:
             _gather(slot, lowest_state)
         for index in range(len(thread.mutator.critical)):
             _gather(reinterpret(Ptr[Ref], thread.mutator.critical.elements + index), lowest_state)
-    for slot in monitor_roots():
-        _gather(slot, lowest_state)
     for slot in code_roots():
         _gather(slot, lowest_state)
     return _gathered.slots.span
