@@ -1,3 +1,4 @@
+// flags: -XX:-OmitStackTraceInFastThrow
 import java.util.function.LongSupplier;
 
 /** Every arithmetic, conversion and comparison bytecode on its edge cases, often enough to be compiled. */

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from samovar.lowlevel import BareFunction, bare, build_time, i16, i32, inline, reinterpret, tail, u32, u64, unlikely
 from samovar.spec.opcodes import Op
-from samovar.vm.code.broker import request_compilation
 from samovar.vm.interpreter.frames import Frame, Instruction
 from samovar.vm.interpreter.handlers import Unusual, after, handler_of, named, publish, quick
 from samovar.vm.interpreter.instructions import Branch, Jump, Loop, Switch, advance
@@ -109,6 +108,7 @@ def return_from_subroutine(pc: Instruction, frame: Frame, thread: Thread) -> Ins
 
 @bare
 def _busy_loop(header: Instruction, frame: Frame, thread: Thread) -> int:
+    from samovar.vm.code.broker import request_compilation
     from samovar.vm.interpreter.resume import enter_loop
 
     pc = reinterpret(Loop, header)

@@ -30,7 +30,6 @@ from samovar.lowlevel import (
 from samovar.spec.layout import Kind
 from samovar.vm.classfile.members import ACC_NATIVE, ACC_STATIC, Method, Polymorphic, Trait
 from samovar.vm.classfile.symbols import intern
-from samovar.vm.code.broker import request_compilation
 from samovar.vm.exceptions import java_error, null_pointer, stack_overflow
 from samovar.vm.interpreter.calls import REGISTER_ARGUMENTS
 from samovar.vm.interpreter.control import may_compile
@@ -104,6 +103,8 @@ def _restart(pc: Instruction, frame: Frame) -> Frame:
 
 @bare
 def _enter_slowly(pc: Instruction, frame: Frame, thread: Thread) -> int:
+    from samovar.vm.code.broker import request_compilation
+
     if _overflows(frame, thread):
         return tail(_overflow)(frame, thread)
     publish(pc, frame, thread)

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from samovar.vm.linking.classes import Class
 
 TYPE_ROWS = 4
+FEWEST_ARRIVALS = 64  # Before then a loop's profile says too little to compile from.
 
 
 class TypeProfile(Struct):
@@ -65,3 +66,11 @@ def profiled_sites(method: Method) -> Span[Inline[Site]]:
     if translation is None:
         return Span[Inline[Site]](Ptr[Inline[Site]].null(), 0)
     return translation.sites.span
+
+
+def hasten_loops(method: Method) -> None:
+    """Make each of the method's loops look for compiled code, or ask for it, when it next goes round."""
+    for site in profiled_sites(method):
+        if site.kind == SiteKind.LOOP:
+            arrivals, next_request = site.counts, site.counts + 1
+            next_request[0] = max(arrivals[0] + 1, FEWEST_ARRIVALS)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from samovar.vm.classfile.symbols import start_symbols
+from samovar.vm.code.broker import open_broker
 from samovar.vm.heap.startup import start_heap
 from samovar.vm.heap.unsafe import set_unsafe_constants
 from samovar.vm.interpreter.calls import call
@@ -52,3 +53,4 @@ def boot() -> None:
     if as_int(call(MODULE_PHASE.get(), False, False)) != 0:
         halt(1)  # The library has printed the reason.
     call(LOADER_PHASE.get())
+    open_broker()
