@@ -16,3 +16,5 @@ class Reason(IntEnum):
     PREDICATE = 7  # A check that was hoisted out of a loop.
     INTRINSIC = 8  # A case that an intrinsic leaves to the real method.
     EXCEPTION = 9  # An exception reached a frame whose handler was not compiled.
+    SHARED = 10  # One of several guards that share an exit. Next time each gets its own.
+    LOOP_EXIT = 11  # Code for one loop has reached its end.

@@ -5,10 +5,21 @@ What is stored here never changes while the VM runs. Anything that can change is
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from samovar.spec.layout import Kind
+from samovar.spec.questions import Linker
+
+ACC_PRIVATE = 0x0002
+ACC_STATIC = 0x0008
+ACC_FINAL = 0x0010
+ACC_SYNCHRONIZED = 0x0020
+ACC_VOLATILE = 0x0040
+ACC_NATIVE = 0x0100
+ACC_INTERFACE = 0x0200
+ACC_ABSTRACT = 0x0400
+
+ARRAY_SUPERTYPES = ("java/lang/Object", "java/lang/Cloneable", "java/io/Serializable")
 
 
 @dataclass(eq=False, slots=True)
@@ -20,23 +31,42 @@ class JavaClass:
     instance_size: int = 0  # In bytes, with the header and padding.
     element_kind: Kind = Kind.VOID  # Of an array.
     component: JavaClass | None = None  # Of an array of references.
-    depth: int = 0  # How many superclasses it has: its place in the display of primary supers, if it has one.
+    depth: int = 0  # Its place in the display of primary supertypes, or the display's size if it has none.
     is_interface: bool = False
     is_leaf: bool = False  # It can have no subtype.
+    has_finalizer: bool = False
+    is_hidden: bool = False
+    is_boot: bool = False
+    is_primitive: bool = False
+    is_reference: bool = False  # A java.lang.ref.Reference.
+    supertypes: frozenset[JavaClass] = frozenset()  # Its superclasses and superinterfaces.
 
     @property
     def is_array(self) -> bool:
         return self.element_kind != Kind.VOID
 
+    @property
+    def is_verified(self) -> bool:
+        """Whether a value declared with this type has it. The verifier lets any object pass for an interface."""
+        return self.component.is_verified if self.component else not self.is_interface
+
+    def is_subtype_of(self, other: JavaClass) -> bool:
+        if self is other or other in self.supertypes:
+            return True
+        if self.component and other.component:
+            return self.component.is_subtype_of(other.component)
+        return self.is_array and other.is_boot and other.name in ARRAY_SUPERTYPES
+
+    def may_overlap(self, other: JavaClass) -> bool:
+        """Whether an object could have both types."""
+        if self.is_subtype_of(other) or other.is_subtype_of(self):
+            return True
+        if self.component and other.component:
+            return self.component.may_overlap(other.component)
+        return (self.is_interface or other.is_interface) and not (self.is_leaf or other.is_leaf)
+
     def __repr__(self) -> str:
         return self.name
-
-
-class Handler(NamedTuple):
-    start: int
-    end: int
-    target: int
-    catch_type: int
 
 
 @dataclass(eq=False, slots=True)
@@ -49,11 +79,13 @@ class JavaMethod:
     argument_kinds: tuple[Kind, ...] = ()  # One for each word, the receiver first. Small integers are INT.
     result_kind: Kind = Kind.VOID  # As declared, so it may be BOOLEAN, BYTE, CHAR or SHORT.
     vtable_index: int = -1
-    itable_index: int = -1
     max_locals: int = 0
     max_stack: int = 0
-    code: bytes = b""
-    handlers: list[Handler] = field(default_factory=list)
+    size: int = 0  # Of its bytecode; 0 if it has none.
+    traits: int = 0  # MemberTrait bits.
+    linker: Linker = Linker.NONE
+    key: str = ""  # How tables of intrinsics name it. Empty outside the boot loader.
+    compiled_size: int = 0  # Nodes in its latest graph. Like a profile, it is only a hint.
 
     def __repr__(self) -> str:
         return f"{self.holder.name}.{self.name}{self.descriptor}"
@@ -66,6 +98,8 @@ class JavaObject:
     pinned: bool = False  # It never moves, as a mirror does not.
     mirrored: JavaClass | None = None  # The class that a java.lang.Class stands for.
     length: int = -1  # Of an array.
+    stable: bool = False  # An array in a @Stable field: an element is constant once it is not zero.
+    private: bool = False  # It was reached from the program's own static, so it may hold a secret.
 
     def __repr__(self) -> str:
         return f"{self.mirrored}.class" if self.mirrored else f"<{self.klass}>"

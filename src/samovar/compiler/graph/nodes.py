@@ -1,13 +1,13 @@
 """A method as SSA values in ordered basic blocks.
 
-A value's kind is INT, LONG, FLOAT, DOUBLE, REFERENCE, or CONDITION for one bit. Control flow is reducible. A block
-may be named twice among another's successors only by a SWITCH, and then it has no phis.
+A value's kind is INT, LONG, FLOAT, DOUBLE, REFERENCE, or CONDITION for one bit. A block may be named twice among
+another's successors only by a SWITCH, and then it has no phis.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from samovar.compiler.graph.entities import Entity, JavaClass, JavaMethod
 from samovar.compiler.graph.operations import Operation
@@ -33,7 +33,7 @@ class Node:
         operation: Operation,
         kind: Kind,
         inputs: list[Node],
-        data: Any = None,  # noqa: ANN401
+        data: Any = None,
         state: FrameState | None = None,
     ) -> None:
         self.number = number  # Unique in the graph.
@@ -117,14 +117,21 @@ class Block:
         return f"b{self.number}"
 
 
+class Loop(NamedTuple):
+    preheader: Block  # The header's first predecessor, and the only one outside the loop.
+    header: Block  # Starts with a POLL, until the loop pass has run.
+    may_speculate: bool  # No check that was hoisted out of it has failed.
+
+
 class Graph:
     def __init__(self, method: JavaMethod, entry_bci: int = -1) -> None:
         self.method = method
         self.entry_bci = entry_bci  # Where the interpreter enters a running loop; -1 for the whole method.
         self.parameters: list[Node] = []
         self.blocks: list[Block] = []  # In reverse postorder, so the entry is first and definitions precede uses.
+        self.loops: list[Loop] = []  # Outer loops first.
         self.names: dict[Entity, int] = {}
-        self._numbers = 0
+        self.last_number = 0
 
     def name_of(self, entity: Entity) -> int:
         """Give the index by which a blob names a class, method or object. The installer gets a table of them."""
@@ -138,9 +145,9 @@ class Graph:
         data: object = None,
         state: FrameState | None = None,
     ) -> Node:
-        self._numbers += 1
-        return Node(self._numbers, operation, kind, inputs, data, state)
+        self.last_number += 1
+        return Node(self.last_number, operation, kind, inputs, data, state)
 
     def new_block(self, frequency: float = 1.0) -> Block:
-        self._numbers += 1
-        return Block(self._numbers, frequency)
+        self.last_number += 1
+        return Block(self.last_number, frequency)

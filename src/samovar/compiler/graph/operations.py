@@ -42,6 +42,7 @@ class Access(NamedTuple):
     ordering: Ordering = Ordering.PLAIN
     name: str = ""  # For the text form.
     immutable: bool = False  # A trusted final field, which no call changes.
+    initializes: bool = False  # A store into an object allocated since the last safepoint, which needs no barrier.
 
 
 class Dispatch(Enum):
@@ -112,8 +113,9 @@ STORE_RAW = Operation("store_raw")  # base, offset, value; an Access
 COMPARE_EXCHANGE = Operation("compare_exchange")  # base, offset, expected, new; an Access. Gives the old value.
 EXCHANGE = Operation("exchange")  # base, offset, new; an Access. Gives the old value.
 FETCH_ADD = Operation("fetch_add")  # base, offset, addend; an Access. Gives the old value.
-FENCE = Operation("fence")  # ; an Ordering: ACQUIRE, RELEASE or VOLATILE
-KEEP_ALIVE = Operation("keep_alive")  # object. It stays reachable until here.
+FENCE = Operation("fence")  # the new object that it publishes, if any; an Ordering: ACQUIRE, RELEASE or VOLATILE
+ENTER = Operation("enter")  # Checks the stack's depth and polls. Only ever the first node of a whole method.
+KEEP_ALIVE = Operation("keep_alive")  # object; whether it is a referent, which the collector must be told about
 # source, start, destination, start, length; the elements' Kind. Every check has been made. The ranges may overlap.
 COPY_ELEMENTS = Operation("copy_elements")
 # The method's arguments; its key in the back end's table. It neither throws nor collects, but may read and write.
@@ -122,13 +124,14 @@ PURE_INTRINSIC = _pure("pure_intrinsic")  # The same, for one that touches no me
 
 # The rest have a `state`. An exception unwinds the frame, or deoptimizes it first if `state.catches`.
 GUARD = Operation("guard")  # condition; a Trap. Deoptimizes unless the condition holds.
-ENTER = Operation("enter")  # Checks the stack's depth and polls, once, in a method that makes calls.
 POLL = Operation("poll")
-NEW_OBJECT = _removable("new_object")  # ; a JavaClass, which is initialized and has no finalizer to register
+NEW_OBJECT = _removable("new_object")  # ; a JavaClass, which is initialized
 NEW_ARRAY = _removable("new_array")  # a length that is not negative; the array's JavaClass
 LOCK = Operation("lock")  # object
 UNLOCK = Operation("unlock")  # object
-CALL = Operation("call")  # arguments; a Call. One with an exception edge is the last node of a block that ends in CATCH.
+CALL = Operation(
+    "call"
+)  # arguments; a Call. One with an exception edge is the last node of a block that ends in CATCH.
 NEW_MULTI_ARRAY = Operation("new_multi_array")  # an int array of lengths; the outermost array's JavaClass
 
 CAUGHT = Operation("caught")  # Takes the exception in flight. The first node of a CATCH's second successor.
@@ -140,4 +143,4 @@ SWITCH = Operation("switch")  # an int; a tuple of keys. Successors: one for eac
 CATCH = Operation("catch")  # Successors: the block's last call returned, or it threw. Each has no other predecessor.
 RETURN = Operation("return")  # the result, if any
 UNWIND = Operation("unwind")  # an exception, never null. Throws it to the caller.
-DEOPTIMIZE = Operation("deoptimize")  # ; a Trap. Has a state.
+DEOPTIMIZE = Operation("deoptimize")  # an exception to throw there, if any; a Trap. Has a state.

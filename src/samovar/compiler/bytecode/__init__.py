@@ -1,0 +1,1 @@
+"""Bytecode, decoded and analysed once for each method: instructions, blocks, loops and live locals."""

@@ -1,0 +1,54 @@
+"""A graph as text, for people and for tests."""
+
+from samovar.compiler.graph import operations as op
+from samovar.compiler.graph.nodes import CONDITION, VOID, FrameState, Graph, Node, VirtualObject
+from samovar.compiler.graph.operations import Access, Call, Ordering, Trap, TypeTest
+from samovar.spec.layout import KIND_NAMES
+from samovar.spec.traps import Reason
+
+
+def show(graph: Graph) -> str:
+    parameters = ", ".join(f"{node}: {KIND_NAMES[node.kind]}" for node in graph.parameters)
+    lines = [f"{graph.method} @{graph.entry_bci} ({parameters})"]
+    for block in graph.blocks:
+        lines.append(f"{block}: frequency {block.frequency:.3g}, from {block.predecessors}")
+        lines += [f"    {_statement(node)}" for node in (*block.phis, *block.nodes, block.end)]
+        if block.successors:
+            lines[-1] += f" -> {block.successors}"
+    return "\n".join(lines)
+
+
+def _statement(node: Node) -> str:
+    kind = "condition" if node.kind is CONDITION else KIND_NAMES[node.kind]
+    result = "" if node.kind is VOID else f"{node}: {kind} = "
+    parts = [node.operation.name, _data(node.data), ", ".join(map(_value, node.inputs))]
+    if node.state is not None:
+        parts.append(" ".join(map(_scope, node.state.scopes())))
+    return result + " ".join(filter(None, parts))
+
+
+def _data(data: object) -> str:
+    match data:
+        case Access(kind, offset, ordering, name):
+            place = name or (f"+{offset}" if offset else KIND_NAMES[kind])
+            return place if ordering is Ordering.PLAIN else f"{ordering.value} {place}"
+        case Call(dispatch, method):
+            return f"{dispatch.value} {method or ''}"
+        case Trap(reason, _):
+            return Reason(reason).name.lower()
+        case TypeTest(klass, exact):
+            return f"exactly {klass}" if exact else str(klass)
+        case _:
+            return "" if data is None else str(data)
+
+
+def _value(value: Node | VirtualObject | None) -> str:
+    if value is None:
+        return "_"
+    if isinstance(value, VirtualObject):
+        return f"virtual({value.klass})"
+    return str(value.data if value.operation in (op.CONSTANT, op.OBJECT, op.CLASS) else value)
+
+
+def _scope(state: FrameState) -> str:
+    return f"{{{state.method.name}@{state.bci}: {' '.join(map(_value, state.values))}}}"

@@ -1,0 +1,84 @@
+"""Which calls are inlined. A graph's size is what its compilation costs, so larger callees must be hotter."""
+
+from samovar.compiler.bytecode.analysis import analyse
+from samovar.compiler.graph import operations as op
+from samovar.compiler.graph.entities import JavaMethod
+from samovar.compiler.graph.nodes import Node
+from samovar.compiler.parser.scope import Scope
+from samovar.spec.questions import MemberTrait
+
+FORCED = int(MemberTrait.FORCE_INLINE | MemberTrait.LAMBDA_FORM)
+REFUSED = int(MemberTrait.DONT_INLINE | MemberTrait.CHANGES_CURRENT_THREAD | MemberTrait.EXCLUDED)
+
+# Sizes of callees, in bytes of bytecode, and the heat that each needs.
+TRIVIAL_SIZE = 12
+SMALL_SIZE = 36
+SMALL_HEAT = 0.03
+LARGE_SIZE = 325
+LARGE_HEAT = 0.25
+# Sizes of graphs, in nodes.
+LARGE_BUDGET = 600
+SMALL_BUDGET = 1200
+FORCED_BUDGET = 4000
+BULKY_CALLEE = 200  # Once compiled at this size, a call is cheap beside it.
+
+DEEPEST = 14
+DEEPEST_FORCED = 60
+MOST_RECURSIONS = 1
+
+
+def heat_of(scope: Scope) -> float:
+    """How often the current block runs: 1 for once a call in a method with no loops, and less outside a hot loop."""
+    return scope.builder.block.frequency / float(scope.builder.peak_frequency**0.5)
+
+
+def should_inline(scope: Scope, target: JavaMethod, arguments: list[Node]) -> bool:
+    if not target.size or target.traits & REFUSED or scope.depth >= DEEPEST_FORCED:
+        return False
+    oracle = scope.builder.oracle
+    if target.traits & FORCED:
+        wanted = (
+            scope.builder.graph.last_number < FORCED_BUDGET and _recursions(scope, target, arguments) <= MOST_RECURSIONS
+        )
+    else:
+        wanted = _is_affordable(scope, target, heat_of(scope)) and _fits_in_chain(scope, target, arguments)
+    return wanted and not analyse(target, oracle).has_subroutines
+
+
+def is_worth_a_test(scope: Scope, target: JavaMethod, share: float) -> bool:
+    """Whether to test for one target's classes at a site that has others."""
+    return bool(target.size) and not target.traits & REFUSED and _is_affordable(scope, target, heat_of(scope) * share)
+
+
+def _is_affordable(scope: Scope, target: JavaMethod, heat: float) -> bool:
+    nodes = scope.builder.graph.last_number
+    if target.size <= TRIVIAL_SIZE:
+        return nodes < FORCED_BUDGET and heat >= SMALL_HEAT / 8
+    if target.compiled_size > BULKY_CALLEE:
+        return False
+    if target.size <= SMALL_SIZE:
+        return nodes < SMALL_BUDGET and heat >= SMALL_HEAT
+    return target.size <= LARGE_SIZE and nodes + target.size < LARGE_BUDGET and heat >= LARGE_HEAT
+
+
+def _fits_in_chain(scope: Scope, target: JavaMethod, arguments: list[Node]) -> bool:
+    depth = 0
+    outer: Scope | None = scope
+    while outer is not None:
+        depth += not outer.method.traits & FORCED
+        outer = outer.caller
+    if target.name == "<init>" and "java/lang/Throwable" in (target.holder.name, *map(repr, target.holder.supertypes)):
+        return False
+    return depth <= DEEPEST and _recursions(scope, target, arguments) <= MOST_RECURSIONS
+
+
+def _recursions(scope: Scope, target: JavaMethod, arguments: list[Node]) -> int:
+    """How many scopes are already in the target. Lambda forms are shared, so each constant handle counts apart."""
+    if target.traits & FORCED and any(argument.operation is op.OBJECT for argument in arguments):
+        return 0
+    count = 0
+    outer: Scope | None = scope
+    while outer is not None:
+        count += outer.method is target
+        outer = outer.caller
+    return count

@@ -1,0 +1,215 @@
+"""Library methods that become graph nodes. An expansion that cannot help gives DECLINED, and the method is called."""
+
+from collections.abc import Callable
+
+from samovar.compiler.backend.intrinsics import INTRINSICS as MACHINE_INTRINSICS
+from samovar.compiler.directory import STACK_KINDS
+from samovar.compiler.graph import operations as op
+from samovar.compiler.graph.entities import ACC_ABSTRACT, JavaClass, JavaMethod
+from samovar.compiler.graph.nodes import CONDITION, DOUBLE, FLOAT, INT, LONG, REFERENCE, VOID, Node
+from samovar.compiler.parser import arithmetic, memory, types, unsafe
+from samovar.compiler.parser.builder import Builder
+from samovar.compiler.parser.scope import Scope
+from samovar.spec.layout import HEADER_SIZE, Kind
+from samovar.spec.traps import Reason
+
+Expansion = Callable[..., Node | None]  # Takes the scope, then the arguments.
+
+DECLINED = Node(0, op.CONSTANT, VOID, [])
+OBJECT, CLASS = "Ljava/lang/Object;", "Ljava/lang/Class;"
+EXPANSIONS: dict[str, Expansion] = dict(unsafe.EXPANSIONS)
+BOXING = {"java/lang/Integer.valueOf(I)Ljava/lang/Integer;", "java/lang/Long.valueOf(J)Ljava/lang/Long;"}
+
+
+def expand(scope: Scope, method: JavaMethod, arguments: list[Node]) -> Node | None:
+    expansion = EXPANSIONS.get(method.key)
+    if expansion is not None:
+        return DECLINED if scope.has_trapped(Reason.INTRINSIC) else expansion(scope, *arguments)
+    intrinsic = MACHINE_INTRINSICS.get(method.key)
+    if intrinsic is None or intrinsic.may_fail:
+        return DECLINED
+    builder, kind = scope.builder, STACK_KINDS[method.result_kind]
+    if intrinsic.pure:
+        return builder.pure(op.PURE_INTRINSIC, kind, arguments.copy(), method.key)
+    result = builder.emit(op.INTRINSIC, kind, arguments.copy(), method.key)
+    builder.unescaped.difference_update(arguments)
+    builder.note_effect()
+    return None if kind is VOID else result
+
+
+def note_box(builder: Builder, box: Node, value: Node) -> None:
+    """Whether it came from the cache or is new, a box holds what it was made from."""
+    builder.learn((HEADER_SIZE, box, None), value)
+    builder.learn(box, True)
+
+
+def expands(*keys: str) -> Callable[[Expansion], Expansion]:
+    def register(expansion: Expansion) -> Expansion:
+        EXPANSIONS.update(dict.fromkeys(keys, expansion))
+        return expansion
+
+    return register
+
+
+def _known_class(mirror: Node) -> JavaClass | None:
+    klass: JavaClass | None = mirror.data.mirrored if mirror.operation is op.OBJECT else None
+    return klass
+
+
+def _truth(builder: Builder, holds: bool) -> Node:
+    return builder.constant(INT, int(holds))
+
+
+def _reinterpretation(kind: Kind) -> Expansion:
+    def expansion(scope: Scope, value: Node) -> Node:
+        if value.operation is op.CONSTANT:
+            return scope.builder.constant(kind, value.data)
+        return scope.builder.pure(op.REINTERPRET, kind, [value])
+
+    return expansion
+
+
+def _class_property(holds: Callable[[JavaClass], bool]) -> Expansion:
+    return lambda scope, mirror: _truth(scope.builder, holds(klass)) if (klass := _known_class(mirror)) else DECLINED
+
+
+EXPANSIONS |= {
+    "java/lang/Float.floatToRawIntBits(F)I": _reinterpretation(INT),
+    "java/lang/Float.intBitsToFloat(I)F": _reinterpretation(FLOAT),
+    "java/lang/Double.doubleToRawLongBits(D)J": _reinterpretation(LONG),
+    "java/lang/Double.longBitsToDouble(J)D": _reinterpretation(DOUBLE),
+    "java/lang/Class.isHidden()Z": _class_property(lambda klass: klass.is_hidden),
+    "java/lang/Class.isArray()Z": _class_property(lambda klass: klass.is_array),
+    "java/lang/Class.isInterface()Z": _class_property(lambda klass: klass.is_interface),
+    "java/lang/Class.isPrimitive()Z": _class_property(lambda klass: klass.is_primitive),
+    "java/lang/invoke/MethodHandleImpl.profileBoolean(Z[I)Z": lambda _scope, result, _counters: result,
+}
+
+
+@expands(f"java/lang/invoke/MethodHandleImpl.isCompileConstant({OBJECT})Z")
+def is_constant(scope: Scope, value: Node) -> Node:
+    return _truth(scope.builder, value.operation is op.OBJECT)
+
+
+@expands(f"java/lang/ref/Reference.reachabilityFence({OBJECT})V")
+def reachability_fence(scope: Scope, value: Node) -> None:
+    scope.builder.emit(op.KEEP_ALIVE, VOID, [value], False)
+
+
+@expands(f"java/lang/Object.getClass(){CLASS}")
+def get_class(scope: Scope, value: Node) -> Node:
+    return types.mirror_of(scope.builder, types.class_of(scope.builder, value))
+
+
+@expands(f"java/lang/Class.isInstance({OBJECT})Z")
+def is_instance(scope: Scope, mirror: Node, value: Node) -> Node:
+    builder = scope.builder
+    if klass := _known_class(mirror):
+        return builder.zero if klass.is_primitive else types.instance_of(builder, value, klass)
+    builder.speculate(arithmetic.compare(builder, "ne", value, builder.null), Reason.INTRINSIC)
+    return _is_subclass(builder, types.class_of(builder, value), types.mirrored_class(builder, mirror))
+
+
+@expands(f"java/lang/Class.isAssignableFrom({CLASS})Z")
+def is_assignable_from(scope: Scope, mirror: Node, other: Node) -> Node:
+    builder = scope.builder
+    types.check_not_null(builder, other)
+    return _is_subclass(builder, types.mirrored_class(builder, other), types.mirrored_class(builder, mirror))
+
+
+def _is_subclass(builder: Builder, klass: Node, superclass: Node) -> Node:
+    if klass.operation is superclass.operation is op.CLASS:
+        return _truth(builder, klass.data.is_subtype_of(superclass.data))
+    return arithmetic.convert(builder, builder.pure(op.IS_SUBCLASS, CONDITION, [klass, superclass]), INT)
+
+
+@expands(f"java/lang/Class.cast({OBJECT}){OBJECT}")
+def cast(scope: Scope, mirror: Node, value: Node) -> Node:
+    klass = _known_class(mirror)
+    if klass is None or klass.is_primitive:
+        return DECLINED
+    types.cast(scope.builder, value, klass)
+    return value
+
+
+@expands("jdk/internal/util/Preconditions.checkIndex(IILjava/util/function/BiFunction;)I")
+@expands("jdk/internal/util/Preconditions.checkIndex(JJLjava/util/function/BiFunction;)J")
+def check_index(scope: Scope, index: Node, length: Node, _formatter: Node) -> Node:
+    builder = scope.builder
+    builder.guard(arithmetic.compare(builder, "sge", length, builder.constant(length.kind, 0)), Reason.INTRINSIC)
+    builder.guard(arithmetic.compare(builder, "ult", index, length), Reason.INTRINSIC)
+    return index
+
+
+@expands(f"jdk/internal/misc/Unsafe.allocateInstance({CLASS}){OBJECT}")
+def allocate_instance(scope: Scope, _unsafe: Node, mirror: Node) -> Node:
+    klass = _known_class(mirror)
+    builder = scope.builder
+    if klass is None or klass.flags & ACC_ABSTRACT or klass is builder.oracle.directory.class_class:
+        return DECLINED
+    return memory.allocate(builder, klass, scope.state_before()) if builder.oracle.is_initialized(klass) else DECLINED
+
+
+@expands(f"java/lang/reflect/Array.newArray({CLASS}I){OBJECT}")
+def new_array(scope: Scope, mirror: Node, length: Node) -> Node:
+    component = _known_class(mirror)
+    klass = scope.builder.oracle.array_class(component) if component else None
+    if klass is None:
+        return DECLINED
+    memory.check_length(scope.builder, length)
+    return memory.allocate(scope.builder, klass, scope.state_before(), length)
+
+
+@expands(f"java/lang/reflect/Array.getLength({OBJECT})I")
+def get_length(scope: Scope, array: Node) -> Node:
+    if _array_class(scope.builder, array) is None:
+        return DECLINED
+    types.check_not_null(scope.builder, array)
+    return memory.array_length(scope.builder, array)
+
+
+def _array_class(builder: Builder, value: Node) -> JavaClass | None:
+    klass = builder.type_of(value)[0]
+    return klass if klass is not None and klass.is_array else None
+
+
+@expands(f"java/lang/Object.clone(){OBJECT}")
+def clone(scope: Scope, array: Node) -> Node:
+    builder = scope.builder
+    klass = _array_class(builder, array)
+    if klass is None:
+        return DECLINED
+    builder.speculate(types.has_type(builder, array, klass, exact=True), Reason.INTRINSIC)
+    length = memory.array_length(builder, array)
+    copy = memory.allocate(builder, klass, scope.state_before(), length)
+    _copy(builder, klass, [array, builder.zero, copy, builder.zero, length])
+    return copy
+
+
+@expands(f"java/lang/System.arraycopy({OBJECT}I{OBJECT}II)V")
+def array_copy(scope: Scope, source: Node, start: Node, destination: Node, place: Node, length: Node) -> Node | None:
+    builder = scope.builder
+    klass = _array_class(builder, destination) or _array_class(builder, source)
+    if klass is None:
+        return DECLINED
+    types.check_not_null(builder, source)
+    types.check_not_null(builder, destination)
+    source_class, destination_class = types.class_of(builder, source), types.class_of(builder, destination)
+    known = _array_class(builder, source)
+    if not (known and destination_class.operation is op.CLASS and known.is_subtype_of(klass)):
+        fits = arithmetic.compare(builder, "eq", source_class, destination_class)
+        builder.speculate(fits, Reason.INTRINSIC)
+    signs = arithmetic.binary(builder, op.OR, arithmetic.binary(builder, op.OR, start, place), length)
+    builder.guard(arithmetic.compare(builder, "sge", signs, builder.zero), Reason.RANGE)
+    for array, first in ((source, start), (destination, place)):
+        end = arithmetic.binary(builder, op.ADD, first, length)
+        builder.guard(arithmetic.compare(builder, "ule", end, memory.array_length(builder, array)), Reason.RANGE)
+    _copy(builder, klass, [source, start, destination, place, length])
+    return None
+
+
+def _copy(builder: Builder, klass: JavaClass, operands: list[Node]) -> None:
+    kind = Kind.BYTE if klass.element_kind is Kind.BOOLEAN else klass.element_kind
+    builder.emit(op.COPY_ELEMENTS, VOID, operands, REFERENCE if klass.component else kind)
+    builder.checkpoint = None
+    builder.memory = {place: value for place, value in builder.memory.items() if place[0] != -kind}

@@ -1,0 +1,220 @@
+"""The instructions that use the constant pool, objects and arrays. What is not resolved yet is left to the interpreter."""
+
+from typing import TypeVar
+
+from samovar.compiler.bytecode.instructions import Instruction
+from samovar.compiler.graph import operations as op
+from samovar.compiler.graph.entities import ACC_ABSTRACT, ACC_FINAL, JavaClass
+from samovar.compiler.graph.nodes import INT, REFERENCE, VOID, Node
+from samovar.compiler.oracle import Field
+from samovar.compiler.parser import arithmetic, control, memory, types
+from samovar.compiler.parser.builder import Builder, PathEnds
+from samovar.compiler.parser.scope import Parse, Scope
+from samovar.spec.layout import KIND_SLOTS, Kind
+from samovar.spec.traps import Reason
+
+T = TypeVar("T")
+
+
+def resolved(scope: Scope, answer: T | None) -> T:
+    if answer is None:
+        scope.builder.trap(Reason.UNRESOLVED)
+    return answer
+
+
+def require_initialized(scope: Scope, klass: JavaClass) -> None:
+    if not scope.builder.oracle.is_initialized(klass):
+        scope.builder.trap(Reason.UNRESOLVED)
+
+
+def _class(scope: Scope, index: int) -> JavaClass:
+    return resolved(scope, scope.builder.oracle.klass(scope.method.holder, index))
+
+
+def _field(scope: Scope, index: int) -> Field:
+    return resolved(scope, scope.builder.oracle.field(scope.method, index, scope.instruction.opcode))
+
+
+def load_constant(scope: Scope, index: int) -> None:
+    value = resolved(scope, scope.builder.oracle.constant(scope.method.holder, index))
+    scope.push(memory.constant_of(scope.builder, value))
+
+
+def _statics(scope: Scope, field: Field) -> Node:
+    require_initialized(scope, field.holder)
+    return scope.builder.object(scope.builder.oracle.mirror(field.holder))
+
+
+def get_static(scope: Scope, index: int) -> None:
+    field = _field(scope, index)
+    scope.push(memory.load_field(scope.builder, _statics(scope, field), field))
+
+
+def put_static(scope: Scope, index: int) -> None:
+    field = _field(scope, index)
+    memory.store_field(scope.builder, _statics(scope, field), field, scope.pop())
+
+
+def get_field(scope: Scope, index: int) -> None:
+    field = _field(scope, index)
+    types.check_not_null(scope.builder, scope.stack[-1])
+    scope.push(memory.load_field(scope.builder, scope.stack.pop(), field))
+
+
+def put_field(scope: Scope, index: int) -> None:
+    field = _field(scope, index)
+    holder = scope.stack[-1 - KIND_SLOTS[field.kind]]
+    types.check_not_null(scope.builder, holder)
+    memory.store_field(scope.builder, holder, field, scope.pop())
+    scope.stack.pop()
+    if (field.flags & ACC_FINAL or field.traits & memory.STABLE) and holder is scope.receiver:
+        scope.published = holder
+
+
+def load_element(kind: Kind) -> Parse:
+    def parse(scope: Scope, _: None) -> None:
+        array, index = scope.stack[-2:]
+        memory.check_index(scope.builder, array, index)
+        del scope.stack[-2:]
+        scope.push(memory.load_element(scope.builder, array, index, kind))
+
+    return parse
+
+
+def store_element(kind: Kind) -> Parse:
+    slots = 2 + KIND_SLOTS[kind]
+
+    def parse(scope: Scope, _: None) -> None:
+        builder = scope.builder
+        array, index, value = scope.stack[-slots:][:3]
+        memory.check_index(builder, array, index)
+        if kind is REFERENCE:
+            _speculate_on_array_class(scope, array)
+            memory.check_store(builder, array, value)
+        elif kind is Kind.BYTE:
+            value = _as_byte_or_boolean(builder, array, value)
+        del scope.stack[-slots:]
+        memory.store_element(builder, array, index, kind, value)
+
+    return parse
+
+
+def _speculate_on_array_class(scope: Scope, array: Node) -> None:
+    """An array nearly always has the very class that it was declared with, and then a store needs no subtype test."""
+    builder, value = scope.builder, scope.stack[-1]
+    klass, exact = builder.type_of(array)
+    if klass is None or klass.component is None or exact or value is builder.null:
+        return
+    stored = builder.type_of(value)[0]
+    fits = klass.component.superclass is None or (stored is not None and stored.is_subtype_of(klass.component))
+    # Library code stores into arrays of any class through Object[], unless it made them itself.
+    is_own = klass.component.superclass is not None or array.operation is op.LOAD_FIELD
+    if fits and is_own and not scope.has_trapped(Reason.RECEIVER):
+        builder.speculate(types.has_type(builder, array, klass, exact=True), Reason.RECEIVER)
+
+
+def _as_byte_or_boolean(builder: Builder, array: Node, value: Node) -> Node:
+    """One instruction stores to both kinds of array, and only the lowest bit to one of booleans."""
+    klass = builder.type_of(array)[0]
+    if klass is not None and klass.element_kind is Kind.BYTE:
+        return value
+    bit = arithmetic.narrow(builder, value, Kind.BOOLEAN)
+    if bit is value:
+        return value
+    return arithmetic.select(
+        builder, types.has_type(builder, array, builder.oracle.well_known(Kind.BOOLEAN)), bit, value
+    )
+
+
+def array_length(scope: Scope, _: None) -> None:
+    types.check_not_null(scope.builder, scope.stack[-1])
+    scope.push(memory.array_length(scope.builder, scope.stack.pop()))
+
+
+def new_object(scope: Scope, index: int) -> None:
+    klass = _class(scope, index)
+    if klass.flags & ACC_ABSTRACT or klass.is_interface:
+        scope.builder.trap(Reason.CAST)
+    require_initialized(scope, klass)
+    scope.push(memory.allocate(scope.builder, klass, scope.state_during()))
+
+
+def _new_array(scope: Scope, klass: JavaClass) -> None:
+    memory.check_length(scope.builder, scope.stack[-1])
+    length = scope.stack.pop()
+    scope.push(memory.allocate(scope.builder, klass, scope.state_during(), length))
+
+
+def new_primitive_array(scope: Scope, kind: int) -> None:
+    _new_array(scope, scope.builder.oracle.well_known(Kind(kind)))
+
+
+def new_reference_array(scope: Scope, index: int) -> None:
+    _new_array(scope, resolved(scope, scope.builder.oracle.array_class(_class(scope, index))))
+
+
+def new_multi_array(scope: Scope, operand: tuple[int, int]) -> None:
+    builder = scope.builder
+    index, dimensions = operand
+    klass = _class(scope, index)
+    ints = builder.oracle.well_known(INT)
+    lengths = memory.allocate(builder, ints, scope.state_before(), builder.constant(INT, dimensions))
+    for position, length in enumerate(scope.stack[-dimensions:]):
+        memory.store_element(builder, lengths, builder.constant(INT, position), INT, length)
+    del scope.stack[-dimensions:]
+    array = builder.emit(op.NEW_MULTI_ARRAY, REFERENCE, [lengths], klass, scope.state_during())
+    array.klass, array.exact, array.non_null = klass, True, True
+    builder.newest = None
+    scope.push(array)
+
+
+def _speculate_on_operand(scope: Scope, klass: JavaClass) -> None:
+    """Make a type test cheap: guard against null if none was seen, and for an interface's only class."""
+    builder, value = scope.builder, scope.stack[-1]
+    if value is builder.null or scope.has_trapped(Reason.RECEIVER):
+        return
+    seen = scope.profile.types(scope.instruction.bci)
+    if seen.nulls or seen.total < control.ENOUGH_SAMPLES:
+        return
+    types.check_not_null(builder, value, Reason.RECEIVER)
+    if klass.is_interface and len(seen.rows) == 1 and types.known_outcome(builder, value, klass) is None:
+        matches = types.has_type(builder, value, seen.rows[0][1], exact=True)
+        if matches is not builder.false:
+            builder.guard(matches, Reason.RECEIVER)
+
+
+def check_cast(scope: Scope, index: int) -> None:
+    builder, value = scope.builder, scope.stack[-1]
+    klass = builder.oracle.klass(scope.method.holder, index)
+    if klass is None:
+        builder.guard(types.is_null(builder, value), Reason.UNRESOLVED)
+    elif types.known_outcome(builder, value, klass) is not builder.true:
+        _speculate_on_operand(scope, klass)
+        types.cast(builder, value, klass)
+
+
+def instance_of(scope: Scope, operand: tuple[int, Instruction | None]) -> None:
+    builder, value = scope.builder, scope.stack[-1]
+    index, jump = operand
+    klass = builder.oracle.klass(scope.method.holder, index)
+    if klass is None:
+        builder.guard(types.is_null(builder, value), Reason.UNRESOLVED)
+    else:
+        _speculate_on_operand(scope, klass)
+    if jump is not None:
+        control.branch_on_type(scope, jump, lambda: types.has_type(builder, value, klass) if klass else builder.false)
+        raise PathEnds
+    scope.stack[-1] = types.instance_of(builder, value, klass) if klass else builder.zero
+
+
+def enter_monitor(scope: Scope, _: None) -> None:
+    types.check_not_null(scope.builder, scope.stack[-1])
+    scope.builder.emit(op.LOCK, VOID, [scope.stack.pop()], None, scope.state_during())
+    scope.builder.note_effect()
+
+
+def exit_monitor(scope: Scope, _: None) -> None:
+    types.check_not_null(scope.builder, scope.stack[-1])
+    state = scope.state_before()
+    scope.builder.emit(op.UNLOCK, VOID, [scope.stack.pop()], None, state)
+    scope.builder.checkpoint = scope.builder.newest = None

@@ -1,0 +1,202 @@
+"""Counted loops: range checks made once before the loop, and the poll moved out to a loop over strips of iterations.
+
+An index that is linear in the counter is monotonic when computed in 64 bits. If it is in range for the counter's first
+and last values it is for all of them, and then 32 bits give the same index.
+"""
+
+from __future__ import annotations
+
+from functools import reduce
+from typing import NamedTuple
+
+from samovar.compiler.graph import operations as op
+from samovar.compiler.graph.nodes import CONDITION, INT, LONG, VOID, Block, Node
+from samovar.compiler.graph.operations import Operation
+from samovar.compiler.parser.arithmetic import MIRRORED, OPPOSITES
+from samovar.compiler.passes.bodies import Body
+from samovar.compiler.passes.cleanup import order_blocks
+
+STRIP_LENGTH = 1 << 14
+LEAST_TRIPS = 6  # On average, for strips to pay.
+LARGEST_STRIDE = 1 << 12
+DEEPEST_INDEX = 4
+TESTS = {True: ("slt", "sle", "ne"), False: ("sgt", "sge", "ne")}  # For a counter that rises, and one that falls.
+SIGNED_ORDERS = ("slt", "sle", "sgt", "sge")
+
+
+class Counter(NamedTuple):
+    """The loop goes on while `phi predicate limit`, which its header tests."""
+
+    phi: Node
+    stride: int
+    predicate: str
+    limit: Node
+    exit: Block
+
+    @property
+    def may_overflow(self) -> bool:
+        return abs(self.stride) > 1 or self.predicate not in ("slt", "sgt")
+
+
+def find_counter(body: Body) -> Counter | None:
+    end, successors = body.header.end, body.header.successors
+    if end.operation is not op.BRANCH or end.inputs[0].operation is not op.COMPARE:
+        return None
+    test = end.inputs[0]
+    phi, limit = test.inputs
+    if phi.kind is not INT or (successors[0] in body.members) == (successors[1] in body.members):
+        return None
+    predicate, leaving = (
+        (test.data, successors[1]) if successors[0] in body.members else (OPPOSITES[test.data], successors[0])
+    )
+    if limit in body.inside:
+        predicate, phi, limit = MIRRORED[predicate], limit, phi
+    if phi not in body.header.phis or limit in body.inside:
+        return None
+    strides = {_stride(phi, step) for step in phi.inputs[1:]}
+    stride = strides.pop()
+    if strides or not 0 < abs(stride) <= LARGEST_STRIDE or predicate not in TESTS[stride > 0]:
+        return None
+    return None if predicate == "ne" and abs(stride) > 1 else Counter(phi, stride, predicate, limit, leaving)
+
+
+def _stride(phi: Node, step: Node) -> int:
+    is_step = step.operation is op.ADD and step.inputs[0] is phi and step.inputs[1].operation is op.CONSTANT
+    return int(step.inputs[1].data) if is_step else 0
+
+
+class Predicates:
+    """Replaces checks on the counter with one guard before the loop, which also shows that it cannot overflow."""
+
+    def __init__(self, body: Body, counter: Counter) -> None:
+        self.body = body
+        self.counter = counter
+        self.conditions: list[Node] = []
+        phi, stride, predicate, limit, _ = counter
+        self.first = self._widened(phi.inputs[0])
+        reach = 0 if predicate in ("sle", "sge") else -1 if stride > 0 else 1
+        self.last = self._long(op.ADD, self._widened(limit), body.constant(LONG, reach))
+        if abs(stride) > 1:
+            excess = self._long(
+                op.REMAINDER, self._long(op.SUBTRACT, self.last, self.first), body.constant(LONG, stride)
+            )
+            self.last = self._long(op.SUBTRACT, self.last, excess)
+
+    def hoist(self) -> None:
+        body, counter = self.body, self.counter
+        for block in body.blocks[1:]:
+            if block in body.always_run:
+                block.nodes = [
+                    node for node in block.nodes if node.operation is not op.GUARD or not self._covers(node.inputs[0])
+                ]
+        if counter.predicate == "ne":
+            self.conditions.append(
+                self._compare("slt" if counter.stride > 0 else "sgt", counter.phi.inputs[0], counter.limit)
+            )
+        elif counter.may_overflow:
+            beyond = self._long(op.ADD, self.last, body.constant(LONG, counter.stride))
+            self.conditions.append(self._compare("eq", beyond, self._widened(body.before(op.CONVERT, INT, beyond))))
+        if self.conditions:
+            is_skipped = self._compare(OPPOSITES[counter.predicate], counter.phi.inputs[0], counter.limit)
+            holds = reduce(lambda left, right: body.before(op.AND, CONDITION, left, right), self.conditions)
+            body.require(body.before(op.OR, CONDITION, is_skipped, holds))
+
+    def _covers(self, condition: Node) -> bool:
+        if condition.operation is not op.COMPARE or condition.inputs[0].kind is not INT:
+            return False
+        predicate, (index, bound) = condition.data, condition.inputs
+        if bound in self.body.inside:
+            predicate, index, bound = MIRRORED[predicate], bound, index
+        is_monotonic = index is self.counter.phi if predicate in SIGNED_ORDERS else predicate == "ult"
+        if bound in self.body.inside or not is_monotonic or not self._is_linear(index, DEEPEST_INDEX):
+            return False
+        if predicate == "ult" and bound.operation is not op.ARRAY_LENGTH:
+            self.conditions.append(self._compare("sge", bound, self.body.constant(INT, 0)))
+        wide = self._widened(bound)
+        self.conditions += [self._compare(predicate, self._at(index, end), wide) for end in (self.first, self.last)]
+        return True
+
+    def _is_linear(self, node: Node, depth: int) -> bool:
+        phi, inside = self.counter.phi, self.body.inside
+        if node is phi or node not in inside:
+            return True
+        if node.operation is op.ADD or node.operation is op.SUBTRACT:
+            return depth > 0 and all(self._is_linear(term, depth - 1) for term in node.inputs)
+        if node.operation is op.MULTIPLY or node.operation is op.SHIFT_LEFT:
+            factor = node.inputs[1]
+            largest = LARGEST_STRIDE if node.operation is op.MULTIPLY else LARGEST_STRIDE.bit_length()
+            return node.inputs[0] is phi and factor.operation is op.CONSTANT and 0 <= factor.data <= largest
+        return False
+
+    def _at(self, index: Node, count: Node) -> Node:
+        """Compute an index in 64 bits, for one value of the counter."""
+        if index is self.counter.phi:
+            return count
+        if index not in self.body.inside:
+            return self._widened(index)
+        left, right = index.inputs
+        return self._long(
+            index.operation,
+            self._at(left, count),
+            right if index.operation is op.SHIFT_LEFT else self._at(right, count),
+        )
+
+    def _widened(self, value: Node) -> Node:
+        return self.body.before(op.CONVERT, LONG, value)
+
+    def _long(self, operation: Operation, left: Node, right: Node) -> Node:
+        return self.body.before(operation, LONG, left, right)
+
+    def _compare(self, predicate: str, left: Node, right: Node) -> Node:
+        return self.body.before(op.COMPARE, CONDITION, left, right, data=predicate)
+
+
+def move_poll_out(body: Body, counter: Counter) -> None:
+    """For a loop whose counter is known not to overflow."""
+    header = body.header
+    if any(node.state is not None and node.operation is not op.GUARD and node is not body.poll for node in body.inside):
+        return
+    start, limit = counter.phi.inputs[0], counter.limit
+    if start.operation is limit.operation is op.CONSTANT and abs(limit.data - start.data) <= STRIP_LENGTH * abs(
+        counter.stride
+    ):
+        header.nodes.remove(body.poll)
+        return
+    is_repeatable = all(node.operation.removable or node.operation is op.GUARD for node in header.nodes[1:])
+    if is_repeatable and header.frequency >= LEAST_TRIPS * body.preheader.frequency:
+        _run_in_strips(body, counter)
+
+
+def _run_in_strips(body: Body, counter: Counter) -> None:
+    """The header now tests for the strip's end. There the real test is made, and a poll before the next strip."""
+    graph, header, preheader = body.graph, body.header, body.preheader
+    outer, check, again = (graph.new_block(preheader.frequency * share) for share in (1, 1, 1 / STRIP_LENGTH))
+    for phi in header.phis:
+        outer.phis.append(graph.new_node(op.PHI, phi.kind, [phi.inputs[0], phi]))
+        phi.inputs[0] = outer.phis[-1]
+    body.preheader = outer
+    rises = counter.stride > 0
+    predicate = TESTS[rises][0] if counter.predicate == "ne" else counter.predicate
+    start = body.before(op.CONVERT, LONG, counter.phi.inputs[0])
+    stop = body.before(op.ADD, LONG, start, body.constant(LONG, STRIP_LENGTH * counter.stride))
+    limit = body.before(op.CONVERT, LONG, counter.limit)
+    is_partial = body.before(op.COMPARE, CONDITION, stop, limit, data=TESTS[rises][0])
+    strip_limit = body.before(op.CONVERT, INT, body.before(op.SELECT, LONG, is_partial, stop, limit))
+
+    staying = next(block for block in header.successors if block is not counter.exit)
+    stay_probability = 1 - preheader.frequency / header.frequency
+    again.nodes.append(header.nodes.pop(0))
+    for block, bound, probability in (
+        (header, strip_limit, stay_probability),
+        (check, counter.limit, 1 / STRIP_LENGTH),
+    ):
+        block.nodes.append(graph.new_node(op.COMPARE, CONDITION, [counter.phi, bound], predicate))
+        block.end = graph.new_node(op.BRANCH, VOID, [block.nodes[-1]], probability)
+    outer.end, again.end = graph.new_node(op.JUMP, VOID, []), graph.new_node(op.JUMP, VOID, [])
+    preheader.successors = [outer]
+    outer.predecessors, outer.successors = [preheader, again], [header]
+    header.predecessors[0], header.successors = outer, [staying, check]
+    check.predecessors, check.successors = [header], [again, counter.exit]
+    again.predecessors, again.successors = [check], [outer]
+    counter.exit.predecessors = [check]
+    order_blocks(graph)

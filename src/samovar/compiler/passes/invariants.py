@@ -1,0 +1,69 @@
+"""Moves what does not change in a loop to before it: arithmetic, loads, and the guards that protect them.
+
+No edge ties a load to its checks. Instead an unchanging condition that stays in the loop *pins* the values that it
+tests, and nothing that could fault on a pinned value moves.
+"""
+
+from samovar.compiler.graph import operations as op
+from samovar.compiler.graph.nodes import Node
+from samovar.compiler.graph.operations import Ordering
+from samovar.compiler.passes.bodies import Body, alias_of
+
+LEAST_SHARE = 0.3  # Of the iterations, for a block's code to be worth a register throughout the loop.
+MAY_FAULT = frozenset(
+    (
+        *(op.LOAD_FIELD, op.LOAD_ELEMENT, op.LOAD_CLASS, op.ARRAY_LENGTH, op.INSTANCE_OF, op.CAN_STORE),
+        *(op.CLASS_OF_MIRROR, op.DIVIDE, op.REMAINDER, op.PURE_INTRINSIC),
+    )
+)
+
+
+def hoist_invariants(body: Body) -> None:
+    inside = body.inside
+    varying = set(inside)  # An unchanging node leaves this, whether or not it moves.
+    pinned: set[Node] = set()
+    for block in body.blocks:
+        is_frequent = block.frequency >= LEAST_SHARE * body.header.frequency
+        may_guard = body.may_speculate and block in body.always_run
+        kept = []
+        for node in block.nodes:
+            inputs = node.inputs
+            if not varying.isdisjoint(inputs):
+                kept.append(node)
+            elif node.operation is op.GUARD:
+                if may_guard and inputs[0] not in inside:
+                    body.require(inputs[0])
+                else:
+                    kept.append(node)
+                    _pin(inputs, pinned)
+            elif not _is_unchanging(body, node):
+                kept.append(node)
+            else:
+                varying.remove(node)
+                if (
+                    is_frequent
+                    and inside.isdisjoint(inputs)
+                    and (node.operation not in MAY_FAULT or pinned.isdisjoint(inputs))
+                ):
+                    inside.remove(node)
+                    body.preheader.nodes.append(node)
+                else:
+                    kept.append(node)
+        block.nodes = kept
+        if varying.isdisjoint(block.end.inputs):
+            _pin(block.end.inputs, pinned)
+
+
+def _is_unchanging(body: Body, node: Node) -> bool:
+    if node.operation is not op.LOAD_FIELD and node.operation is not op.LOAD_ELEMENT:
+        return node.operation.pure
+    is_safe_from_calls = node.data.immutable or not body.changes_any_memory
+    return is_safe_from_calls and node.data.ordering is Ordering.PLAIN and alias_of(node) not in body.stored
+
+
+def _pin(nodes: list[Node], pinned: set[Node]) -> None:
+    for node in nodes:
+        if node not in pinned and node.operation is not op.CONSTANT:
+            pinned.add(node)
+            if node.operation.pure:
+                _pin(node.inputs, pinned)

@@ -1,0 +1,68 @@
+"""The compiler's process: it compiles what the VM asks for, one method at a time, until the pipe closes."""
+
+import gc
+import os
+import sys
+import traceback
+from pathlib import Path
+
+from samovar.compiler.backend.compile import Backend
+from samovar.compiler.channel import Channel, pack_words, padded, unpack_words
+from samovar.compiler.oracle import Oracle
+from samovar.compiler.pipeline import build_graph
+from samovar.spec.questions import WORD_SIZE, Message, Mode
+
+REQUEST_SIZE = 3 * WORD_SIZE
+RECURSION_LIMIT = 5000  # Inlining recurses.
+COMPILATIONS_PER_COLLECTION = 64
+
+
+def dump(stage: str, text: str) -> None:
+    print(f"=== {stage}\n{text}", file=sys.stderr, flush=True)
+
+
+def compile_request(request: bytes, oracle: Oracle, backend: Backend) -> bytes:
+    handle, bci, mode = unpack_words(request[:REQUEST_SIZE])
+    oracle.begin(request[REQUEST_SIZE:])
+    portable, listener = bool(mode & Mode.PORTABLE), dump if mode & Mode.DUMP else None
+    graph = build_graph(oracle.directory[handle], bci, oracle, portable, listener)
+    blob = backend.compile(graph, listener)
+    facts = oracle.transcript(graph.names, portable)
+    names = [entity.handle for entity in graph.names]
+    return pack_words(len(names), len(facts) // WORD_SIZE, len(blob), *names) + facts + padded(blob)
+
+
+def describe_failure(error: Exception) -> bytes:
+    place = traceback.extract_tb(error.__traceback__)[-1]
+    text = f"{type(error).__name__} in {Path(place.filename).name}:{place.lineno}: {error}".encode(errors="replace")
+    return pack_words(len(text)) + padded(text)
+
+
+def serve(channel: Channel, backend: Backend) -> None:
+    oracle = Oracle(channel.ask)
+    channel.send(Message.READY)
+    while True:
+        for _ in range(COMPILATIONS_PER_COLLECTION):
+            request = channel.receive()
+            try:
+                channel.send(Message.COMPILED, compile_request(request, oracle, backend))
+            except (EOFError, BrokenPipeError):
+                raise
+            except Exception as error:  # The method stays interpreted, and the VM reports why.
+                if unpack_words(request[:REQUEST_SIZE])[-1] & Mode.DUMP:
+                    traceback.print_exc()
+                channel.send(Message.FAILED, describe_failure(error))
+        gc.collect()
+        gc.freeze()
+
+
+def main(arguments: list[str]) -> None:
+    """The arguments are the library's folder, then optionally `--print-assembly`."""
+    sys.setrecursionlimit(RECURSION_LIMIT)
+    gc.freeze()
+    channel = Channel(sys.stdin.buffer, os.fdopen(os.dup(sys.stdout.fileno()), "wb"))
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    try:
+        serve(channel, Backend(arguments[0], print_assembly="--print-assembly" in arguments))
+    except (EOFError, BrokenPipeError):
+        os._exit(0)

@@ -1,0 +1,146 @@
+"""The broker's thread: it takes each request to the saved code or to the compiler, and installs the result."""
+
+from __future__ import annotations
+
+from samovar.lowlevel import Inline, Struct, libc, scratch_scope, static, text_of, write_text
+from samovar.spec.questions import WHOLE_METHOD, Message, Mode
+from samovar.vm.code.conversation import saved
+from samovar.vm.code.conversation.answering import write_answers, write_descriptions
+from samovar.vm.code.conversation.handles import handles
+from samovar.vm.code.conversation.process import begin, process
+from samovar.vm.code.conversation.replay import Verdict, check_and_install
+from samovar.vm.code.conversation.words import Words
+from samovar.vm.code.flags import (
+    CODE_CACHE_FOLDER,
+    DUMP_METHODS,
+    LAST_COMPILATION,
+    PRINT_COMPILATION,
+    USE_COMPILER_PROCESS,
+    is_listed,
+)
+from samovar.vm.code.queue import queue
+from samovar.vm.code.queueing import Request
+from samovar.vm.launch.clock import monotonic_nanos, uptime_nanos
+from samovar.vm.launch.options import options
+from samovar.vm.launch.statistics import counter
+
+MOST_DEATHS = 8
+NANOS_PER_MILLISECOND = 1_000_000
+
+COMPILED = counter("compiler", "compiled")
+FAILED = counter("compiler", "failed")
+OUTDATED = counter("compiler", "outdated")
+LOADED = counter("compiler", "loaded")
+SAVED = counter("compiler", "saved")
+QUESTION_ROUNDS = counter("compiler", "question_rounds")
+NANOS = counter("compiler", "nanos")
+
+
+class Server(Struct):
+    deaths: int
+    attempts: int
+    message: Inline[Words]
+    reply: Inline[Words]
+
+
+server = static(Server)
+
+
+def serve() -> None:
+    while True:
+        request = queue.take()
+        started = monotonic_nanos()
+        with scratch_scope():
+            outcome = "loaded" if load(request) else compile_request(request)
+            handles.forget_objects()
+            NANOS.add(monotonic_nanos() - started)
+            if PRINT_COMPILATION.value and outcome:
+                report(request, monotonic_nanos() - started, outcome)
+        queue.finish(request)
+
+
+def load(request: Request) -> bool:
+    """Saved code is tried until code has been installed, since it would fail as that did."""
+    if (
+        not CODE_CACHE_FOLDER.value
+        or request.was_installed
+        or not saved.load(request.method, request.bci, server.reply)
+    ):
+        return False
+    request.was_installed = check_and_install(server.reply, request.method, request.bci, False) == Verdict.AGREES
+    handles.forget_objects()
+    LOADED.add(int(request.was_installed))
+    return request.was_installed
+
+
+def has_compiler() -> bool:
+    if not USE_COMPILER_PROCESS.value or len(options.compiler_command) == 0 or server.deaths >= MOST_DEATHS:
+        return False
+    if not process.pid and not process.start(server.reply):
+        server.deaths = MOST_DEATHS
+        if not process.is_dismissed:
+            write_text(libc.STDERR, "samovar: the compiler's process did not start, so the program is interpreted\n")
+    return process.pid != 0
+
+
+def compile_request(request: Request) -> str:
+    """Give the outcome, or nothing if there was no attempt."""
+    if 0 < LAST_COMPILATION.value <= server.attempts or not has_compiler():
+        return ""
+    server.attempts += 1
+    reply = server.reply
+    match converse(request):
+        case Message.COMPILED:
+            return install_reply(request)
+        case Message.FAILED:
+            return fail(request, text_of(reply.address(1), reply[0]))
+        case _ if process.is_dismissed:
+            return ""
+        case _:
+            server.deaths += 1
+            process.stop()
+            return fail(request, "the compiler's process died")
+
+
+def converse(request: Request) -> int:
+    message, reply = server.message, server.reply
+    begin(message, Message.COMPILE)
+    message.append(handles.of_method(request.method))
+    message.append(request.bci)
+    mode = Mode.PORTABLE if CODE_CACHE_FOLDER.value else Mode.NONE
+    message.append(mode | Mode.DUMP if is_listed(request.method, DUMP_METHODS.value) else mode)
+    write_descriptions(message)
+    while (kind := process.exchange(message, reply)) == Message.QUESTIONS:
+        QUESTION_ROUNDS.add()
+        begin(message, Message.ANSWERS)
+        write_answers(message, reply)
+    return kind
+
+
+def install_reply(request: Request) -> str:
+    verdict = check_and_install(server.reply, request.method, request.bci, True)
+    if verdict == Verdict.NO_ROOM:
+        server.deaths = MOST_DEATHS
+        return fail(request, "the code cache is full")
+    if verdict != Verdict.AGREES:
+        OUTDATED.add()
+        return "outdated"
+    COMPILED.add()
+    request.was_installed = True
+    if CODE_CACHE_FOLDER.value and saved.save(request.method, request.bci, server.reply):
+        SAVED.add()
+    return f"{server.reply[2]} bytes"
+
+
+def fail(request: Request, reason: str) -> str:
+    FAILED.add()
+    request.is_refused = True
+    return f"FAILED: {reason}"
+
+
+def report(request: Request, nanos: int, outcome: str) -> None:
+    method = request.method
+    loop = "" if request.bci == WHOLE_METHOD else f" @ {request.bci}"
+    name = f"{method.holder}::{method.name.text}{loop} ({method.code_length} bytes)"
+    when, took = uptime_nanos() // NANOS_PER_MILLISECOND, nanos // NANOS_PER_MILLISECOND
+    write_text(libc.STDOUT, f"{when} {server.attempts} {name} in {took} ms: {outcome}\n")

@@ -1,0 +1,98 @@
+"""Invalidates compiled code when a fact that it assumed stops being true.
+
+One lock covers checking a compilation's facts, installing it and recording them here. So a change either is seen by
+the check, or finds the record.
+"""
+
+from __future__ import annotations
+
+from samovar.lowlevel import Dict, Inline, List, Ref, Struct, free, local, new, static
+from samovar.vm.classfile.members import Method
+from samovar.vm.code.compilations import CompiledCode
+from samovar.vm.heap.roots import Root, weak_roots
+from samovar.vm.linking.classes import Class
+from samovar.vm.linking.dispatch import peek_selection
+from samovar.vm.threads.safepoints import VmLock
+
+MOST_SUBCLASSES = 256  # That are searched for an override.
+
+
+class UniqueTarget(Struct):
+    code: CompiledCode
+    method: Method
+    target: Method
+    next: UniqueTarget | None
+
+
+class SiteTarget(Struct):
+    code: CompiledCode
+    call_site: Root
+
+
+class Dependencies(Struct):
+    lock: Inline[VmLock]
+    unique_targets: Inline[Dict[Class, UniqueTarget]]
+    site_targets: Inline[List[SiteTarget]]
+
+
+dependencies = static(Dependencies)
+
+
+def unique_target(bound: Class, method: Method) -> Method | None:
+    """The method that every class that can have instances, among a class and its subclasses, selects."""
+    target: Method | None = None
+    with local(List[Class]) as pending:
+        pending.append(bound)
+        for _ in range(MOST_SUBCLASSES):
+            klass = pending.pop()
+            if not klass.is_abstract:
+                selected = peek_selection(klass, method)
+                if selected is None or (target is not None and selected is not target):
+                    return None
+                target = selected
+            for subclass in klass.subclasses():
+                pending.append(subclass)
+            if len(pending) == 0:
+                return target
+    return None
+
+
+def assume_unique_target(code: CompiledCode, bound: Class, method: Method, target: Method) -> None:
+    others = dependencies.unique_targets.get(bound)
+    dependencies.unique_targets[bound] = new(UniqueTarget, code=code, method=method, target=target, next=others)
+
+
+def assume_call_site_target(code: CompiledCode, call_site: Ref) -> None:
+    dependencies.site_targets.append(new(SiteTarget, code=code, call_site=weak_roots.add(call_site)))
+
+
+def invalidate(code: CompiledCode) -> None:
+    from samovar.vm.code import install
+
+    install.invalidate(code)
+
+
+def class_added(klass: Class) -> None:
+    """Call once the class is among its superclass's subclasses, before it can have an instance. It may block."""
+    if klass.is_abstract or klass.is_interface:
+        return
+    with dependencies.lock:
+        for ancestor in klass.lineage():
+            assumption = dependencies.unique_targets.get(ancestor)
+            while assumption is not None:
+                if assumption.code.is_valid and peek_selection(klass, assumption.method) is not assumption.target:
+                    invalidate(assumption.code)
+                assumption = assumption.next
+
+
+def call_site_retargeted(call_site: Ref) -> None:
+    """Call after storing a CallSite's new target. It may block."""
+    with dependencies.lock:
+        for position in reversed(range(len(dependencies.site_targets))):
+            assumption = dependencies.site_targets[position]
+            if assumption.call_site.peek() == call_site:
+                invalidate(assumption.code)
+            if not assumption.code.is_valid or not assumption.call_site.peek():
+                del dependencies.site_targets[position]
+                assumption.call_site.release()
+                free(assumption)

@@ -1,0 +1,31 @@
+"""The flags that steer compilation."""
+
+from samovar.lowlevel import scratch_scope
+from samovar.vm.classfile.members import Method
+from samovar.vm.launch.flags import flag
+
+PRINT_COMPILATION = flag("PrintCompilation", False, "Print a line for each compilation, and why one failed.")
+USE_COMPILER_PROCESS = flag("UseCompilerProcess", True, "Off, only code from CodeCacheDirectory is installed.")
+CODE_CACHE_FOLDER = flag("CodeCacheDirectory", "", "Save compiled code in this folder, and reuse what is there.")
+COMPILE_ONLY = flag(
+    "CompileOnly", "", "Compile only methods whose `a.B.name` contains one of these, with commas between."
+)
+EXCLUDED_METHODS = flag("CompileExclude", "", "Neither compile nor inline these methods, given as for CompileOnly.")
+DUMP_METHODS = flag("CompileDump", "", "Write each stage of compiling these methods to standard error.")
+LAST_COMPILATION = flag("CIStop", 0, "Compile nothing after this many compilations, to find one that is wrong.")
+
+
+def is_listed(method: Method, patterns: str) -> bool:
+    if not patterns:
+        return False
+    with scratch_scope():
+        name = f"{method.holder}.{method.name.text}"
+        return any(pattern in name for pattern in patterns.split(","))
+
+
+def is_excluded(method: Method) -> bool:
+    return is_listed(method, EXCLUDED_METHODS.value)
+
+
+def is_compilable(method: Method) -> bool:
+    return not is_excluded(method) and (not COMPILE_ONLY.value or is_listed(method, COMPILE_ONLY.value))
