@@ -12,7 +12,6 @@ from typing import Any
 
 import samovar.vm.natives.libraries as libraries
 from samovar.lowlevel import (
-    NULL,
     CFunction,
     Dict,
     Inline,
@@ -71,8 +70,7 @@ def call_native(method: Method, words: Ptr[u64]) -> u64:
 def call_hiding_pending_exception(caller: Caller, method: Method, words: Ptr[u64]) -> u64:
     """Careless native code further down the stack has called Java with an exception pending."""
     thread = current_thread()
-    pending = thread.pending_exception
-    thread.pending_exception = NULL
+    pending = thread.take_pending_exception()
     try:
         return caller(method, words)
     finally:
@@ -98,9 +96,7 @@ def scatter(thread: Thread, method: Method, words: Ptr[u64], places: Ptr[u64]) -
 @inline
 def result_word(thread: Thread, kind: Kind, returned: u64) -> u64:
     if unlikely(thread.pending_exception):
-        exception = thread.pending_exception
-        thread.pending_exception = NULL
-        raise throw(exception)
+        raise throw(thread.take_pending_exception())
     if kind == Kind.REFERENCE:
         return word_of(resolve_handle(thread, returned))
     if kind == Kind.BOOLEAN:

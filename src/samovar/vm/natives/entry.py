@@ -160,16 +160,25 @@ def leave_pending(thread: Thread) -> None:
     thread.pending_exception = take_exception()
 
 
-@inline
-def enter_vm(thread: Thread) -> Address:
-    resume_running(thread)
-    return scratch_mark()
+@build_time
+def converting(function: Converter, returning: Crossing | None = None) -> tuple[Converter, list[Any], Any]:
+    """A function of a thread and of C's values that calls `function`; and the C types of its parameters and result.
 
+    It must not be @inline. Its references need a root frame, which a thread may link and unlink only while RUNNING.
+    """
+    parameters, result = types_of(function)
+    c_parameters = [crossing_of(kind).c_type for kind in parameters]
+    converters = tuple(crossing_of(kind).from_c for kind in parameters)
+    c_result, _, to_c = returning or crossing_of(result)
+    returns_value = result is not None
 
-@inline
-def leave_vm(thread: Thread, mark: Address) -> None:
-    scratch_release(mark)
-    stop_running(thread, Activity.NATIVE)
+    @signature(c_parameters, c_result)
+    def converted(thread: Thread, *args: Any) -> Any:
+        value = function(*[convert(thread, arg) for convert, arg in zip(converters, args, strict=True)])
+        if returns_value:
+            return to_c(thread, value)
+
+    return named_after(function, converted, "converted"), c_parameters, c_result
 
 
 @build_time
@@ -181,31 +190,23 @@ def c_entry(
     With `env`, a JNIEnv precedes the parameters. With `variadic`, the last one, a `VaList`, is C's `...`.
     `returning` overrides the conversion of the result.
     """
-    parameters, result = types_of(function)
-    c_parameters = [crossing_of(kind).c_type for kind in parameters]
+    converted, c_parameters, c_result = converting(function, returning)
     if variadic:
         c_parameters[-1] = Variadic
-    converters = tuple(crossing_of(kind).from_c for kind in parameters)
-    c_result, _, to_c = returning or crossing_of(result)
-    returns_value = result is not None
+    returns_value = c_result is not None
 
     def with_env(thread: Thread, *args: Any) -> Any:
-        mark = enter_vm(thread)
-        if returns_value:
-            try:
-                value = to_c(
-                    thread, function(*[convert(thread, arg) for convert, arg in zip(converters, args, strict=True)])
-                )
-            except Thrown:
-                leave_pending(thread)
-                value = failure if failure != 0 else zero(c_result)
-            leave_vm(thread, mark)
-            return value
+        resume_running(thread)
+        mark = scratch_mark()
         try:
-            function(*[convert(thread, arg) for convert, arg in zip(converters, args, strict=True)])
+            return converted(thread, *args)
         except Thrown:
             leave_pending(thread)
-        leave_vm(thread, mark)
+            if returns_value:
+                return failure if failure != 0 else zero(c_result)
+        finally:
+            scratch_release(mark)
+            stop_running(thread, Activity.NATIVE)
 
     def without_env(*args: Any) -> Any:
         return with_env(current_thread(), *args)
@@ -234,20 +235,12 @@ def jvm_leaf(name: str) -> Callable[[F], F]:
     """
 
     def decorate(function: F) -> F:
-        parameters, result = types_of(function)
-        converters = tuple(crossing_of(kind).from_c for kind in parameters)
-        c_result, _, to_c = crossing_of(result)
-        returns_value = result is not None
+        converted, c_parameters, c_result = converting(function)
 
-        @signature([crossing_of(kind).c_type for kind in parameters], c_result)
+        @signature(c_parameters, c_result)
         def leaf(*args: Any) -> Any:
-            nobody = zero(Thread)
             with scratch_scope():
-                if returns_value:
-                    return to_c(
-                        nobody, function(*[convert(nobody, arg) for convert, arg in zip(converters, args, strict=True)])
-                    )
-                function(*[convert(nobody, arg) for convert, arg in zip(converters, args, strict=True)])
+                return converted(zero(Thread), *args)
 
         export(name)(named_after(function, leaf, "from_c"))
         return function

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from enum import IntEnum
 
 from samovar.lowlevel import (
+    NULL,
     Address,
     Atomic,
     Inline,
@@ -76,6 +77,11 @@ class Thread(Struct):
     @inline
     def must_stop(self) -> bool:
         return self.poll_limit.load_acquire() == STOP
+
+    def take_pending_exception(self) -> Ref:
+        exception = self.pending_exception
+        self.pending_exception = NULL
+        return exception
 
 
 this_thread = thread_local(Thread)

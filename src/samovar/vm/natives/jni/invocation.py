@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import Annotated
 
 from samovar.lowlevel import (
-    NULL,
     Address,
     Length,
     Ptr,
@@ -195,10 +194,8 @@ def detach_current_thread(_vm: JavaVM) -> i32:
         return JNI_ERR
     resume_running(thread)
     with scratch_scope():
-        exception = thread.pending_exception
-        thread.pending_exception = NULL
-        if exception:
-            report_uncaught(thread, exception)
+        if thread.pending_exception:
+            report_uncaught(thread, thread.take_pending_exception())
         end_java_thread(thread)
     detach_thread()
     free_thread_scratch()

@@ -126,10 +126,9 @@ def clear_exception() -> None:
 @jni("ExceptionDescribe")
 def describe_exception() -> None:
     thread = current_thread()
-    exception = thread.pending_exception
+    exception = thread.take_pending_exception()
     if not exception:
         return
-    thread.pending_exception = NULL
     write_text(libc.STDERR, f'Exception in thread "{string_text(NAME.get(thread.carrier))}" ')
     try:
         call_virtual(PRINT_STACK_TRACE.get(), exception)
