@@ -53,7 +53,7 @@ def link_call_site(caller: Method, bci: int) -> CallSite:
             else:
                 site = link_reference(caller.holder, index, opcode)
     if (failure := site.failure) is not None:
-        raise repeated(failure.get())
+        raise repeated(failure.get(), with_cause=False)
     return site
 
 

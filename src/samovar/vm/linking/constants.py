@@ -142,7 +142,7 @@ def method_handle(holder: Class, index: int) -> Ref:
     if tag != Tag.FIELD and referenced.is_interface != (tag == Tag.INTERFACE_METHOD):
         actual = "CONSTANT_MethodRef" if referenced.is_interface else "CONSTANT_InterfaceMethodRef"
         wanted = "CONSTANT_InterfaceMethodRef" if referenced.is_interface else "CONSTANT_MethodRef"
-        method = f"'{signature_text(f'{referenced.name}.', name, descriptor)}'"
+        method = f"'{signature_text('', name, descriptor)}'"
         raise refusal(
             INCOMPATIBLE_CHANGE,
             f"Inconsistent constant pool data in classfile for class {referenced.name}. "

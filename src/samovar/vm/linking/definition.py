@@ -11,13 +11,13 @@ from samovar.vm.classfile.symbols import VOID_SIGNATURE, Symbol, intern, known_s
 from samovar.vm.exceptions import java_error
 from samovar.vm.launch.options import options
 from samovar.vm.launch.statistics import counter
-from samovar.vm.linking.classes import Class, Loader, boot_loader, class_of, java_base
+from samovar.vm.linking.classes import Class, Loader, boot_loader, java_base
 from samovar.vm.linking.constraints import record_class
 from samovar.vm.linking.creation import allocate_class, kept_classes
 from samovar.vm.linking.failures import LINKAGE
 from samovar.vm.linking.layout import lay_out_instances
 from samovar.vm.linking.libraries import STANDARD_OUTPUT
-from samovar.vm.linking.loaders import list_defined_class, loader_object, package_in, package_name_of
+from samovar.vm.linking.loaders import list_defined_class, package_in, package_name_of
 from samovar.vm.linking.messages import category_text, loader_text, origin_text
 from samovar.vm.linking.mirrors import create_mirror
 from samovar.vm.linking.subtypes import is_subtype, record_supertypes
@@ -29,7 +29,7 @@ IMAGE_SCHEME = "jrt:/"
 FINALIZE = known_symbol("finalize")
 CLONEABLE = known_symbol("java/lang/Cloneable")
 
-CLASSES_DEFINED = counter("classes", "defined")
+CLASSES_LOADED = counter("classes", "loaded")
 
 
 def define_class(name: Symbol | None, loader: Loader, content: Span[u8], domain: Ref, source: str) -> Class:
@@ -84,7 +84,7 @@ def origin_in(loader: Loader, is_from_jdk: bool) -> Origin:
 def derive_class(file: ClassFile, name: Symbol, loader: Loader, domain: Ref) -> Class:
     package_name = package_name_of(name.text)
     if not loader.is_privileged and name.text.startswith("java/"):
-        culprit = f"Class loader (instance of): {class_of(loader_object(loader))}"
+        culprit = f"Class loader (instance of): {loader_text(loader)}"
         message = f"{culprit} tried to load prohibited package name: {package_name.replace('/', '.')}"
         raise java_error("java/lang/SecurityException", message)
     is_booting = java_base.object is None
@@ -152,6 +152,6 @@ def gather_interfaces(klass: Class) -> None:
 def announce(klass: Class, source: str) -> None:
     klass.package.has_classes = True
     list_defined_class(klass)
-    CLASSES_DEFINED.add()
+    CLASSES_LOADED.add()
     if options.log_class_loading:
         write_text(STANDARD_OUTPUT, f"[info][class,load] {klass} source: {source}\n")

@@ -17,11 +17,13 @@ from samovar.vm.linking.failures import (
     Unresolved,
     peeking,
     refusal,
+    stop_if_peeking,
 )
 from samovar.vm.linking.lookup import inheritable_method, most_specific_methods
 from samovar.vm.linking.messages import category_text, method_text, signature_text
 from samovar.vm.linking.subtypes import address_hash, is_subtype
 from samovar.vm.linking.vtables import vtable_entry
+from samovar.vm.threads.thread import current_thread
 
 HALF = 32
 FIRST_CAPACITY = 4
@@ -82,7 +84,8 @@ def select_slowly(klass: Class, method: Method) -> Method:
         if not is_subtype(klass, method.holder):
             raise missing_interface_error(klass, method.holder)
         target = method if method.is_private else search(klass, method)
-    remember_selection(klass, method, target)
+    if target.is_public or target is method:
+        remember_selection(klass, method, target)
     return target
 
 
@@ -90,11 +93,21 @@ def search(klass: Class, method: Method) -> Method:
     target = declared_implementation(klass, method)
     if target is None:
         target = default_method(klass, method)
-    elif not target.is_public:
+    elif not target.is_public and not is_in_invokevirtual():
         raise refusal(ILLEGAL_ACCESS, f"'{signature_text(f'{klass}.', method.name, method.descriptor)}'")
     if target is None or target.is_abstract:
         raise missing_method_error(klass, method, target)
     return target
+
+
+def is_in_invokevirtual() -> bool:
+    """It can name an interface's method through a class, and may then select one that is not public."""
+    from samovar.vm.interpreter.walk import java_frames
+
+    stop_if_peeking()
+    for frame in java_frames(current_thread()):
+        return bool(frame.method.code) and frame.method.code[frame.bci] == Op.INVOKEVIRTUAL
+    return False
 
 
 def declared_implementation(klass: Class, method: Method) -> Method | None:

@@ -59,7 +59,7 @@ def refusal(error_name: str, message: str) -> Error:
 
 
 @cold
-def repeated(error: Ref) -> Error:
+def repeated(error: Ref, with_cause: bool) -> Error:
     """Fail as an earlier attempt did (JVMS 5.4.3), with a new stack trace if the error is one of the JDK's."""
     stop_if_peeking()
     klass = class_of(error)
@@ -69,6 +69,6 @@ def repeated(error: Ref) -> Error:
         message = DETAIL_MESSAGE.get(error)
         text = string_text(message) if message else ""
         cause = CAUSE.get(error)
-        if cause and cause != error:
+        if with_cause and cause and cause != error:
             return java_error_caused(klass.name.text, text, cause)
         return java_error(klass.name.text, text)

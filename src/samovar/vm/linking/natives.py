@@ -6,11 +6,13 @@ from samovar.lowlevel import NULL, Address, List, Ref, Span, i32, local, u8
 from samovar.spec.layout import KIND_NAMES, PRIMITIVE_KINDS, Kind
 from samovar.vm.classfile.constants import u2_list
 from samovar.vm.classfile.file import Origin
+from samovar.vm.classfile.members import Trait
 from samovar.vm.classfile.symbols import Symbol, intern, lookup
 from samovar.vm.exceptions import Thrown, exception_is, java_error, take_exception
 from samovar.vm.heap.access import store_element
 from samovar.vm.heap.allocation import new_array
 from samovar.vm.heap.strings import new_string
+from samovar.vm.interpreter.walk import java_frames
 from samovar.vm.linking.access import are_nestmates, nest_host, same_package
 from samovar.vm.linking.arrays import array_class_of, primitive_class
 from samovar.vm.linking.classes import Class, boot_loader
@@ -18,13 +20,14 @@ from samovar.vm.linking.definition import define_class, define_hidden_class
 from samovar.vm.linking.failures import ILLEGAL_ARGUMENT
 from samovar.vm.linking.initialization import initialize
 from samovar.vm.linking.linkage import link_class
-from samovar.vm.linking.loaders import find_package, loader_of, recorded_class
+from samovar.vm.linking.loaders import find_package, loader_object, loader_of, recorded_class
 from samovar.vm.linking.loading import find_loaded, try_load_class
 from samovar.vm.linking.mirrors import CLASS, CLASS_DATA
 from samovar.vm.linking.modules import internal_name
 from samovar.vm.linking.resolution import resolve_class
 from samovar.vm.linking.startup import STRING
 from samovar.vm.natives.entry import jvm_entry
+from samovar.vm.threads.thread import current_thread
 
 CLASS_NOT_FOUND = "java/lang/ClassNotFoundException"
 LONGEST_NAME = 0xFFFF
@@ -90,13 +93,22 @@ def define_for_lookup(
         klass = define_hidden_class(name, host, content, domain, origin)
         klass.nest_host = klass if nest is None else nest
         CLASS_DATA.set(klass.mirror, data)
-    if not same_package(klass, host):
+    if (not klass.is_hidden or flags & NESTMATE_CLASS != 0) and not same_package(klass, host):
         raise java_error(ILLEGAL_ARGUMENT, "Lookup class and defined class are in different packages")
     if initializes:
         initialize(klass)
     else:
         link_class(klass)
     return klass
+
+
+@jvm_entry("JVM_LatestUserDefinedLoader")
+def latest_user_defined_loader() -> Ref:
+    for frame in java_frames(current_thread()):
+        loader = frame.method.holder.loader
+        if not loader.is_privileged and not frame.method.has(Trait.HIDDEN):
+            return loader_object(loader)
+    return NULL
 
 
 @jvm_entry("JVM_IsSameClassPackage")

@@ -53,7 +53,7 @@ def settle(holder: Class, index: int, word: u64) -> u64:
 
 def raise_if_failed(word: u64) -> None:
     if word & FAILED != 0:
-        raise repeated(reinterpret(Root, word - FAILED).get())
+        raise repeated(reinterpret(Root, word - FAILED).get(), with_cause=True)
 
 
 @cold
