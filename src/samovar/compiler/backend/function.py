@@ -12,9 +12,10 @@ from samovar.compiler.backend.states import States
 from samovar.compiler.backend.symbols import Symbols
 from samovar.compiler.graph import operations as op
 from samovar.compiler.graph.nodes import VOID, Block, Graph, Node
-from samovar.compiler.graph.operations import Dispatch
+from samovar.compiler.graph.operations import Dispatch, Trap
 from samovar.spec.blob import DECLINED, Routine
 from samovar.spec.layout import KIND_SHIFTS
+from samovar.spec.traps import Reason
 from samovar.targets.description import Machine
 
 FUNCTION_NAME = "method"
@@ -61,7 +62,7 @@ class FunctionWriter:
             op.NEW_ARRAY: self._new_array,
             op.NEW_MULTI_ARRAY: self._new_multi_array,
             op.LOCK: self._lock,
-            op.UNLOCK: lambda node: self.out.snippet("release_monitor", self.out.bits(node.inputs[0])),
+            op.UNLOCK: self._unlock,
             op.CALL: self._call,
             op.CAUGHT: lambda _: self.out.reference(self.out.snippet("catch_exception")),
         }
@@ -186,11 +187,8 @@ class FunctionWriter:
         )
 
     def _guard(self, node: Node) -> None:
-        out = self.out
         assert node.state is not None
-        passed = out.fresh("ok")
-        out.branch(out.value(node.inputs[0]), passed, self.sites.exit_label(node.state, node.data), 1 - RARELY)
-        out.start(passed)
+        self.sites.guard(self.out.value(node.inputs[0]), node.state, node.data)
 
     def _enter(self, _: Node) -> None:
         """When the stack is full or the world is stopping, the interpreter takes this one call and deals with it."""
@@ -236,6 +234,12 @@ class FunctionWriter:
         out, holder = self.out, node.inputs[0]
         has_failed = out.emit(f"xor i1 {out.snippet('try_lock', out.bits(holder))}, true")
         self.sites.call_if(has_failed, node, lambda: self.sites.call(node, Routine.LOCK, (out.word(holder),)))
+
+    def _unlock(self, node: Node) -> None:
+        """One with a state may not hold the monitor, and then the interpreter throws."""
+        was_held = self.out.snippet("release_monitor", self.out.bits(node.inputs[0]))
+        if node.state is not None:
+            self.sites.guard(was_held, node.state, Trap(Reason.INTRINSIC, invalidates=False))
 
     def _call(self, node: Node) -> str:
         out = self.out

@@ -130,7 +130,6 @@ INTRINSICS: dict[str, Intrinsic] = {
     "java/lang/Thread.currentThread()Ljava/lang/Thread;": snippet("java_thread"),
     "java/lang/Thread.currentCarrierThread()Ljava/lang/Thread;": snippet("carrier_thread"),
     "java/lang/Thread.scopedValueCache()[Ljava/lang/Object;": snippet("scoped_value_cache"),
-    "java/lang/ref/Reference.get()Ljava/lang/Object;": snippet("get_referent"),
     "java/lang/ref/Reference.refersTo0(Ljava/lang/Object;)Z": snippet("refers_to"),
     "java/lang/reflect/Array.newArray(Ljava/lang/Class;I)Ljava/lang/Object;": partial("new_reflected_array"),
     "java/util/Base64$Encoder.encodeBlock([BII[BIZ)V": partial("encode_base64"),

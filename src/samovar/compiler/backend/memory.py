@@ -184,8 +184,12 @@ def fence(out: Emitter, node: Node) -> None:
 
 
 def keep_alive(out: Emitter, node: Node) -> None:
-    """A use that LLVM cannot remove."""
-    out.do(f'call void asm sideeffect "", "r"(i32 {out.bits(node.inputs[0])}) nounwind')
+    """Tell the collector of a referent. Any other object just needs a use that LLVM cannot remove."""
+    bits = out.bits(node.inputs[0])
+    if node.data:
+        out.snippet("keep_alive", bits)
+    else:
+        out.do(f'call void asm sideeffect "", "r"(i32 {bits}) nounwind')
 
 
 LOWERINGS: dict[op.Operation, Lowering] = {

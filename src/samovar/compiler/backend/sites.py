@@ -75,7 +75,13 @@ class Sites:
         out.references = {value: merge("%R", fast_references[value], name) for value, name in out.references.items()}
         return merge("%R" if node.kind is REFERENCE else "i32", fast_result, slow_result) if fast_result else ""
 
-    def exit_label(self, state: FrameState, trap: Trap) -> str:
+    def guard(self, condition: str, state: FrameState, trap: Trap) -> None:
+        out = self._emitter
+        passed = out.fresh("ok")
+        out.branch(condition, passed, self._exit_label(state, trap), 1 - RARELY)
+        out.start(passed)
+
+    def _exit_label(self, state: FrameState, trap: Trap) -> str:
         """A block that deoptimizes. Guards share one, unless a safepoint between them has renamed its references."""
         out = self._emitter
         needs = self._states.needs(state)

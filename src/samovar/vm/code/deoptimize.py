@@ -34,9 +34,8 @@ from samovar.spec.layout import KIND_SHIFTS, Kind
 from samovar.spec.traps import Reason
 from samovar.vm.classfile.members import Method
 from samovar.vm.code.cache import object_roots
-from samovar.vm.code.entrance import make_not_entrant
 from samovar.vm.code.frames import GENERATION, NOP, CompiledFrame, frame_at, pc_slot, search_frame
-from samovar.vm.code.traps import record_trap
+from samovar.vm.code.traps import code_trapped, record_trap, speculation_failed
 from samovar.vm.code.unwind import throw_in_caller
 from samovar.vm.exceptions import Thrown
 from samovar.vm.heap.access import field_at, load_element, store_element, store_ref
@@ -86,9 +85,9 @@ def deoptimize_for_exception() -> u64:
 def note_trap(frame: CompiledFrame) -> None:
     trace(frame, REASON_NAMES[frame.site.reason])
     scope = frame.code.scopes[frame.site.scope]
-    record_trap(method_named(frame, scope.method), scope.bci, frame.site.reason)
-    if frame.site.invalidates:
-        make_not_entrant(frame.code)
+    code_trapped(
+        frame.code, method_named(frame, scope.method), scope.bci, frame.site.reason, frame.site.invalidates != 0
+    )
 
 
 def note_exception(frame: CompiledFrame) -> None:
@@ -98,8 +97,9 @@ def note_exception(frame: CompiledFrame) -> None:
         return
     for position in frame.scopes():
         is_covered = any(handler.start <= position.bci < handler.end for handler in position.method.handlers())
-        if is_covered and record_trap(position.method, position.bci, Reason.EXCEPTION):
-            make_not_entrant(frame.code)
+        if is_covered or position.method.is_synchronized:
+            record_trap(position.method, position.bci, Reason.EXCEPTION)
+    speculation_failed(frame.code)
 
 
 def trace(frame: CompiledFrame, cause: str) -> None:

@@ -5,7 +5,7 @@ It supplies a first parameter that is called `thread` or `mutator` by itself.
 
 from __future__ import annotations
 
-from samovar.lowlevel import NULL, Ptr, Ref, cold, reinterpret, snippet, stack_pointer, u32, u64, unlikely
+from samovar.lowlevel import NULL, Ptr, Ref, cold, reinterpret, snippet, stack_pointer, u32, u64
 from samovar.vm.classfile.members import Method
 from samovar.vm.code.routines import selector
 from samovar.vm.heap.copying import copy_references
@@ -95,19 +95,19 @@ def mirrored_class(mirror: Ref) -> u32:
 
 
 @cold
-def unlock_buried(thread: Thread, holder: Ref) -> None:
+def unlock_buried(thread: Thread, holder: Ref) -> bool:
     entry = thread.held.newest(holder)
     if entry:
         if entry[0] & NESTED == 0:
             release(holder)
         thread.held.remove(entry)
+    return bool(entry)
 
 
 @snippet
-def release_monitor(thread: Thread, holder: Ref) -> None:
-    """The thread holds it."""
-    if unlikely(not try_unlock(thread, holder)):
-        unlock_buried(thread, holder)
+def release_monitor(thread: Thread, holder: Ref) -> bool:
+    """False if the thread does not hold it."""
+    return try_unlock(thread, holder) or unlock_buried(thread, holder)
 
 
 @snippet

@@ -2,7 +2,6 @@
 
 from samovar.lowlevel import Ref, libc, noinline, snippet
 from samovar.spec.blob import DECLINED
-from samovar.vm.heap.access import keep_alive
 from samovar.vm.heap.allocation import try_new_array
 from samovar.vm.heap.mutator import Mutator
 from samovar.vm.heap.references import referent_slot
@@ -36,13 +35,6 @@ def carrier_thread(thread: Thread) -> Ref:
 @snippet
 def scoped_value_cache(thread: Thread) -> Ref:
     return thread.scoped_value_cache
-
-
-@snippet
-def get_referent(mutator: Mutator, reference: Ref) -> Ref:
-    referent = referent_slot(reference.address)[0]
-    keep_alive(mutator, referent)
-    return referent
 
 
 @snippet
