@@ -1,6 +1,32 @@
-"""The library exports all that the JDK's own libraries import from a VM."""
+"""The library exports all that the JDK's own libraries import from a VM, and implements real native methods."""
+
+import subprocess
+import sys
 
 from elftools.elf.elffile import ELFFile
+
+BUILTINS = "import samovar.vm.launch.missing, samovar.vm.natives.entry as entry; print(*entry.BUILTINS)"
+NATIVES = """
+import java.lang.classfile.ClassFile;
+import java.lang.reflect.AccessFlag;
+import java.nio.file.*;
+
+public class Natives {
+    public static void main(String[] args) throws Exception {
+        for (String module : "java.base java.management jdk.management".split(" ")) {
+            for (Path path : Files.walk(Path.of(java.net.URI.create("jrt:/" + module))).toList()) {
+                if (!path.toString().endsWith(".class")) continue;
+                var model = ClassFile.of().parse(Files.readAllBytes(path));
+                for (var method : model.methods()) {
+                    if (method.flags().has(AccessFlag.NATIVE)) {
+                        System.out.println(model.thisClass().name() + "." + method.methodName() + method.methodType());
+                    }
+                }
+            }
+        }
+    }
+}
+"""
 
 
 def vm_symbols(library, defined):
@@ -18,3 +44,11 @@ def test_every_import_is_exported(samovar):
     exported = vm_symbols(samovar.home / "lib/server/libjvm.so", defined=True)
     assert len(imported) > 190
     assert imported - exported - vm_symbols(samovar.home / "lib/libjava.so", defined=True) == set()
+
+
+def test_every_builtin_is_a_native_method_of_the_jdk(hotspot, javac):
+    """A misspelt name or descriptor would leave the method to a library that cannot serve it."""
+    natives = set(hotspot.run("-cp", javac("Natives", NATIVES), "Natives").stdout.split())
+    builtins = set(subprocess.check_output([sys.executable, "-c", BUILTINS], text=True).split())
+    assert len(builtins) > 300
+    assert builtins - natives == set()

@@ -49,4 +49,4 @@ def test_an_installation_runs_a_program(source, hotspot, javac, tmp_path):
     flags = ["--jdk", hotspot.home, "-Xbatch", "-XX:StatsFile=statistics.json", "-cp", javac("Hot", HOT)]
     assert run(scripts / "samovar", "run", *flags, "Hot", cwd=tmp_path) == "samovar 499999500000\n"
     counters = json.loads((tmp_path / "statistics.json").read_text())["compiler"]
-    assert counters["installed"] > 0 and counters["failed"] == 0
+    assert counters["compiled"] > 0 and counters["failed"] == 0

@@ -61,7 +61,7 @@ public class Beans {
         kept = new byte[1 << 20];
         System.out.println(threads.getThreadAllocatedBytes(id) - allocated >= 1 << 20);
         var info = threads.getThreadInfo(id, 100);
-        System.out.println(info.getThreadName() + " " + info.getThreadState() + " " + info.getStackTrace()[info.getStackTrace().length - 1]);
+        System.out.println(info.getThreadName() + " " + info.getThreadState() + " " + info.getStackTrace()[info.getStackTrace().length - 1].getMethodName());
         System.out.println(threads.findDeadlockedThreads());
     }
 

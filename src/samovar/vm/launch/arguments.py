@@ -17,7 +17,7 @@ from samovar.vm.launch.properties import (
     set_fixed_properties,
     set_property,
 )
-from samovar.vm.launch.refusals import initialization_failed, refuse, refuse_unsupported, warn
+from samovar.vm.launch.refusals import fail_initialization, refuse, refuse_unsupported, warn
 
 AUTO_BOX_CACHE_MAX = flag("AutoBoxCacheMax", 128, "The largest Integer that boxing takes from a cache.")
 BACKGROUND_COMPILATION = flag("BackgroundCompilation", True, "Off, it is the same as -Xbatch.")
@@ -148,7 +148,7 @@ def add_module_patch(patch: str) -> None:
     if not equals:
         raise refuse("Missing '=' after module name")
     if module == "java.base" and any(earlier.module == module for earlier in options.module_patches):
-        raise initialization_failed("Cannot specify java.base more than once to --patch-module")
+        fail_initialization("Cannot specify java.base more than once to --patch-module")
     options.module_patches.append(new(ModulePatch, module=keep(module), path=path))
 
 

@@ -8,6 +8,7 @@ from samovar.lowlevel import (
     Inline,
     List,
     Ptr,
+    Ref,
     Struct,
     export,
     i32,
@@ -18,7 +19,6 @@ from samovar.lowlevel import (
     static_array,
     text_at,
     u8,
-    write_text,
 )
 from samovar.vm.exceptions import Thrown, take_exception
 from samovar.vm.heap.strings import string_text
@@ -27,7 +27,7 @@ from samovar.vm.launch.boot import boot
 from samovar.vm.launch.clock import clock_nanos, monotonic_nanos
 from samovar.vm.launch.crashes import catch_crashes
 from samovar.vm.launch.options import options
-from samovar.vm.launch.refusals import Refusal, initialization_failed
+from samovar.vm.launch.refusals import Refusal, fail_initialization
 from samovar.vm.launch.shutdown import exit_hook
 from samovar.vm.launch.signals import start_signals
 from samovar.vm.linking.classes import class_of
@@ -76,8 +76,7 @@ def create_java_vm(vm_out: Ptr[Address], env_out: Ptr[Address], arguments: JavaV
         try:
             boot()
         except Thrown:
-            report_failed_boot()
-            libc.exit(1)
+            fail_initialization(describe_failure(take_exception()))
     start_signals()
     hand_to_native(vm_out, env_out)
     return JNI_OK
@@ -95,17 +94,16 @@ def read_init_arguments(arguments: JavaVMInitArgs) -> None:
         read_arguments(texts, arguments.ignore_unrecognized != 0)
 
 
-def report_failed_boot() -> None:
-    """The class library cannot be trusted to print its own exception."""
-    exception = take_exception()
-    for depth in range(MOST_CAUSES):
-        message = DETAIL_MESSAGE.get(exception)
-        detail = f": {string_text(message)}" if message else ""
-        if depth == 0:
-            initialization_failed(f"{class_of(exception)}{detail}")
-        else:
-            write_text(libc.STDOUT, f"Caused by: {class_of(exception)}{detail}\n")
+def describe_failure(exception: Ref) -> str:
+    """A class library that failed to boot cannot be trusted to print its own exception."""
+    text = ""
+    for _ in range(MOST_CAUSES):
+        text += f"{class_of(exception)}"
+        if message := DETAIL_MESSAGE.get(exception):
+            text += f": {string_text(message)}"
         cause = CAUSE.get(exception)
         if not cause or cause == exception:
-            return
+            break
+        text += "\nCaused by: "
         exception = cause
+    return text

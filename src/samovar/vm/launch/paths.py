@@ -7,7 +7,7 @@ from samovar.spec.versions import JAVA_RELEASE
 from samovar.vm.launch.files import read_small_file
 from samovar.vm.launch.options import options
 from samovar.vm.launch.properties import property_value
-from samovar.vm.launch.refusals import initialization_failed
+from samovar.vm.launch.refusals import fail_initialization
 
 LONGEST_PATH = 4096
 
@@ -20,11 +20,11 @@ def find_java_home() -> None:
         if not is_java_home(home):
             home = parent(parent(real_path("/proc/self/exe")))
     if not is_java_home(home):
-        raise initialization_failed(f"No JDK in {home}: it has no lib/modules")
+        fail_initialization(f"No JDK in {home}: it has no lib/modules")
     _, _, rest = read_small_file(f"{home}/release").partition('JAVA_VERSION="')
     version, _, _ = rest.partition('"')
     if version and version.partition(".")[0].partition("-")[0] != f"{JAVA_RELEASE}":
-        raise initialization_failed(f"{home} is JDK {version}; samovar needs JDK {JAVA_RELEASE}")
+        fail_initialization(f"{home} is JDK {version}; samovar needs JDK {JAVA_RELEASE}")
     options.java_home = keep(home)
     options.library_folder = keep(f"{home}/lib")
 

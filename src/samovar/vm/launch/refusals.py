@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import NoReturn
+
 from samovar.lowlevel import Error, libc, write_text
 
 
@@ -18,9 +20,9 @@ def refuse_unsupported(option: str, what: str) -> Refusal:
     return refuse(f"Unsupported option: {option} (samovar has no {what})")
 
 
-def initialization_failed(message: str) -> Refusal:
+def fail_initialization(message: str) -> NoReturn:
     write_text(libc.STDOUT, f"Error occurred during initialization of VM\n{message}\n")
-    return Refusal()
+    libc.exit(1)
 
 
 def warn(message: str) -> None:

@@ -7,7 +7,7 @@ from samovar.vm.launch.flags import NumberFlag, flag
 from samovar.vm.launch.machine import machine
 from samovar.vm.launch.numbers import parse_number
 from samovar.vm.launch.options import GIB, HEAP_LIMIT, KIB, MIB, options
-from samovar.vm.launch.refusals import initialization_failed, refuse
+from samovar.vm.launch.refusals import fail_initialization, refuse
 
 MAX_HEAP_SIZE = flag("MaxHeapSize", 0, "The same as -Xmx.")
 INITIAL_HEAP_SIZE = flag("InitialHeapSize", 0, "The same as -Xms.")
@@ -38,13 +38,13 @@ def settle_sizes() -> None:
         MAX_HEAP_SIZE.value = max(default_heap_size(), options.initial_heap)
     options.max_heap = MAX_HEAP_SIZE.value
     if options.max_heap > HEAP_LIMIT:
-        raise initialization_failed(
+        fail_initialization(
             f"A heap of {options.max_heap // MIB} MiB is too large: samovar's limit is {HEAP_LIMIT // GIB} GiB"
         )
     if options.max_heap < SMALLEST_HEAP:
-        raise initialization_failed("Too small maximum heap")
+        fail_initialization("Too small maximum heap")
     if options.initial_heap > options.max_heap:
-        raise initialization_failed("Initial heap size set to a larger value than the maximum heap size")
+        fail_initialization("Initial heap size set to a larger value than the maximum heap size")
     options.young_size = max(MAX_NEW_SIZE.value if MAX_NEW_SIZE.given else NEW_SIZE.value, 0)
 
     if not 0 <= THREAD_STACK_SIZE.value <= LARGEST_STACK // KIB:
