@@ -12,6 +12,7 @@ public class PoolEntries {
     }
 
     public static void main(String[] args) {
+        new Sample().all(List.of());  // HotSpot reads strings only from a class that is linked.
         ConstantPool pool = SharedSecrets.getJavaLangAccess().getConstantPool(Sample.class);
         for (int i = -1; i <= pool.getSize(); i++) {
             int index = i;

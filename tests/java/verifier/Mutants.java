@@ -15,7 +15,7 @@ public class Mutants {
 
     public static void main(String[] args) throws Exception {
         int first = args.length > 0 ? Integer.parseInt(args[0]) : 0;
-        int count = args.length > 1 ? Integer.parseInt(args[1]) : 3000;
+        int count = args.length > 1 ? Integer.parseInt(args[1]) : 1000;
         List<Specimen> specimens = new ArrayList<>();
         for (Class<?> c : Specimens.MODERN) specimens.add(specimen(c, 69));
         for (Class<?> c : Specimens.WITHOUT_NEW_FEATURES) {

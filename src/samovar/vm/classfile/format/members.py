@@ -175,7 +175,7 @@ def _check_variables(checker: Checker, attribute: Attribute, code: Code, entries
         entry = checker.take(VARIABLE_SIZE)
         start, length, slot = u2_at(entry), u2_at(entry + 2), u2_at(entry + 8)
         if start >= code.length:
-            raise checker.error(f"Invalid pc {start} in {table}")
+            raise checker.error(f"Invalid start_pc {start} in {table}")
         if start + length > code.length:
             raise checker.error(f"Invalid length {length} in {table}")
         name_index = checker.expect(u2_at(entry + 4), Tag.UTF8, table)

@@ -31,6 +31,7 @@ from samovar.vm.linking.loading import load_class
 from samovar.vm.linking.lookup import find_field
 from samovar.vm.linking.subtypes import is_subtype
 
+CLONE = known_symbol("clone")
 CLONEABLE = known_symbol("java/lang/Cloneable")
 SERIALIZABLE = known_symbol("java/io/Serializable")
 THROWABLE = known_symbol("java/lang/Throwable")
@@ -125,6 +126,8 @@ class Context(Struct):
         """A protected member of a superclass in another package is used only through this class (JVMS 4.10.1.8)."""
         if receiver == self.this_type or not self._is_foreign_protected(name_of(owner), index):
             return
+        if is_array(receiver) and name_of(owner) is JAVA_LANG_OBJECT and self.pool.member_name_at(index) is CLONE:
+            return  # An array's is public.
         # An interface's only superclass is Object, and an Object is not assumed to implement it.
         is_object = self.klass.is_interface and receiver == named(JAVA_LANG_OBJECT)
         if is_object or not self.is_assignable(receiver, self.this_type):

@@ -222,7 +222,7 @@ def _constant_type(state: State, index: int) -> Type:
 def _created_array(state: State, op: Op) -> Type:
     if op == Op.NEWARRAY:
         kind = state.code[state.bci + 1]
-        state.require(Kind.BOOLEAN <= kind <= Kind.LONG, "Illegal primitive array type")
+        state.require(Kind.BOOLEAN <= kind <= Kind.LONG, "Illegal newarray instruction")
         return named(intern(f"[{KIND_LETTERS[kind]}"))
     operand = state.class_type(_pool_operand(state))
     dimensions = dimensions_of(types.name_of(operand).text)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from samovar.spec.opcodes import Op
 from samovar.vm.classfile.constants import Tag, u2_at
 from samovar.vm.classfile.descriptors import signature_of
-from samovar.vm.classfile.symbols import INIT, JAVA_LANG_OBJECT, known_symbol
+from samovar.vm.classfile.symbols import INIT, JAVA_LANG_OBJECT
 from samovar.vm.classfile.verifier.flow import check_throws
 from samovar.vm.classfile.verifier.state import State
 from samovar.vm.classfile.verifier.types import (
@@ -20,8 +20,6 @@ from samovar.vm.classfile.verifier.types import (
     named,
 )
 from samovar.vm.classfile.versions import JAVA_8
-
-CLONE = known_symbol("clone")
 
 
 def check_field_access(state: State, op: Op, index: int) -> None:
@@ -75,9 +73,7 @@ def check_invoke(state: State, op: Op, index: int) -> None:
     elif op == Op.INVOKEINTERFACE:
         state.pop(owner)
     elif op == Op.INVOKEVIRTUAL:
-        receiver = state.pop(owner)
-        if not (name is CLONE and owner == named(JAVA_LANG_OBJECT) and is_array(receiver)):
-            state.check_protected(owner, index, receiver, "data in invokevirtual")
+        state.check_protected(owner, index, state.pop(owner), "data in invokevirtual")
     if result != VOID:
         state.push(result)
 

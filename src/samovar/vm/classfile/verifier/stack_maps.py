@@ -9,6 +9,7 @@ from samovar.spec.opcodes import Op
 from samovar.vm.classfile.attributes import STACK_MAP_TABLE, find_attribute
 from samovar.vm.classfile.constants import Tag
 from samovar.vm.classfile.descriptors import parameters
+from samovar.vm.classfile.reader import format_error
 from samovar.vm.classfile.symbols import JAVA_LANG_OBJECT
 from samovar.vm.classfile.verifier import types
 from samovar.vm.classfile.verifier.state import Frame, Local, State
@@ -55,7 +56,7 @@ def read_stack_maps(state: State, initial: Frame) -> None:
         frame = table.next_frame(frame)
         state.require(state.starts_instruction(table.bci), "StackMapTable error: bad offset")
         state.frames[table.bci] = frame
-    if table.position != table.end:
+    if frame is not initial and table.position != table.end:
         raise table.error("wrong attribute size")
 
 
@@ -66,7 +67,8 @@ class Table(Struct):
     bci: int  # Of the last frame read.
 
     def error(self, problem: str) -> Thrown:
-        return self.state.format_error(f"StackMapTable format error: {problem}")
+        """Inference gets no second opinion on these."""
+        return format_error(f"StackMapTable format error: {problem}")
 
     def number(self, size: int) -> int:
         if self.end - self.position < size:

@@ -29,7 +29,7 @@ def new_instance(component: Class, length: i32) -> Ref:
 def new_nested_instance(component: Class, dimensions: Ref) -> Ref:
     count = length_of(dimensions)
     if not 0 < count <= MOST_DIMENSIONS:
-        raise _illegal("Wrong number of dimensions")
+        raise _illegal("")
     lengths = local_array(i32, MOST_DIMENSIONS)
     copy_bytes(lengths, elements(i32, dimensions), count * size_of(i32))
     for position in range(count):
