@@ -179,6 +179,10 @@ def instance_of(out: Emitter, node: Node) -> str:
     return out.snippet("has_secondary_super", actual, out.metadata_pointer(klass))
 
 
+def class_of_mirror(out: Emitter, node: Node) -> str:
+    return out.emit(f"ptrtoint ptr {out.snippet('mirrored_class', out.bits(node.inputs[0]))} to i32")
+
+
 def fence(out: Emitter, node: Node) -> None:
     out.do(f"fence {ORDERINGS[node.data]}")
 
@@ -211,5 +215,5 @@ LOWERINGS: dict[op.Operation, Lowering] = {
     op.IS_SUBCLASS: lambda out, node: out.snippet("is_subtype", *map(out.class_pointer, node.inputs)),
     op.CAN_STORE: lambda out, node: out.snippet("can_store", *map(out.bits, node.inputs)),
     op.MIRROR_OF: lambda out, node: out.reference(out.snippet("mirror_of", out.class_pointer(node.inputs[0]))),
-    op.CLASS_OF_MIRROR: lambda out, node: out.snippet("mirrored_class", out.bits(node.inputs[0])),
+    op.CLASS_OF_MIRROR: class_of_mirror,
 }

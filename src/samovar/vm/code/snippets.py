@@ -5,7 +5,7 @@ It supplies a first parameter that is called `thread` or `mutator` by itself.
 
 from __future__ import annotations
 
-from samovar.lowlevel import NULL, Ptr, Ref, cold, reinterpret, snippet, stack_pointer, u32, u64
+from samovar.lowlevel import NULL, Ptr, Ref, cold, reinterpret, snippet, stack_pointer, u64
 from samovar.vm.classfile.members import Method
 from samovar.vm.code.routines import selector
 from samovar.vm.heap.copying import copy_references
@@ -90,8 +90,8 @@ def mirror_of(klass: Class) -> Ref:
 
 
 @snippet
-def mirrored_class(mirror: Ref) -> u32:
-    return class_of_mirror(mirror).address
+def mirrored_class(mirror: Ref) -> Class:
+    return class_of_mirror(mirror)
 
 
 @cold
