@@ -10,6 +10,15 @@ OPTIONS = (
     # A statepoint's values stay wherever the register allocator has them, rather than being copied to slots of its own.
     "-use-registers-for-deopt-values",
     "-max-registers-for-gc-values=1000",
+    # These passes take a sixth of code generation's time, and an out-of-order CPU gains little from them.
+    "-enable-misched=false",
+    "-disable-post-ra",
+    "-disable-postra-machine-licm",
+    "-disable-postra-machine-sink",
+    "-disable-early-taildup",
+    "-disable-partial-libcall-inlining",
+    "-disable-mergeicmps",
+    "-disable-replace-with-vec-lib",
 )
 
 
