@@ -39,6 +39,7 @@ from samovar.vm.interpreter.instructions import ENTRY_BCI, NO_WORD
 from samovar.vm.interpreter.invokes import RETURNS, calling, land
 from samovar.vm.interpreter.memory import throw_null_pointer
 from samovar.vm.interpreter.objects import enter_monitor
+from samovar.vm.interpreter.shortcuts import shortcut_for
 from samovar.vm.interpreter.unwinding import unwind
 from samovar.vm.launch.flags import flag
 from samovar.vm.linking.classes import Class, class_of
@@ -134,7 +135,9 @@ def _translate(pc: Instruction, frame: Frame) -> BareFunction:
     from samovar.vm.interpreter.translator import translate
 
     frame.method.execution.next_request = CALL_PERIOD.value
-    if not translate(frame.method):
+    if (shortcut := shortcut_for(frame.method)) is not None:
+        frame.method.execution.start.store_release(shortcut)
+    elif not translate(frame.method):
         message = f"'{method_text(frame.method)}' needs more than {NO_WORD - 1} locals and operands"
         raise java_error("java/lang/StackOverflowError", message)
     return _restart
