@@ -6,7 +6,7 @@ from tests.support.programs import difference
 from tests.support.vms import hotspot_vm, samovar_vm
 
 METHODS = 24
-COMPILED = ["-Xbatch", "-XX:CompileThreshold=60", "-XX:BackEdgeThreshold=900", "-XX:CompileOnly=Random*"]
+COMPILED = ["-Xbatch", "-XX:CompileThreshold=60", "-XX:BackEdgeThreshold=900", "-XX:CompileOnly=Random"]
 
 
 def complaint_about(seed, folder, options=()):

@@ -1,7 +1,7 @@
 """Random Java programs that always end, and whose output depends on every step that they take.
 
-Each method is called in two phases. The second brings extreme arguments, new receiver classes and rare branches, so that
-code compiled on the first phase's profile has to deoptimize, and is then compiled again.
+Each method is called in two phases. The second brings extreme arguments, new receiver classes and rare branches, so
+that code compiled on the first phase's profile has to deoptimize, and is then compiled again.
 """
 
 import random
@@ -46,7 +46,7 @@ public class %(name)s {
         for (int i = 0; i < SIZE; i++) longs[i] = ints[i] = shorts[i] = bytes[i] = (byte) (i * 37 + round);
         things = new Object[] {"text", round, late ? null : "more", new Box(round, 1)};
         shapes = late ? new Shape[] {new Square(), new Cube(), new Line(), round %% 3 == 0 ? null : new Dot()}
-                      : new Shape[] {new Square(), new Square(), new Square(), round %% 2 == 0 ? new Dot() : new Square()};
+                      : new Shape[] {new Square(), new Square(), new Square(), new Dot()};
         kept = new Box(1, 2); shared = round; flag = 0;
     }
 
@@ -55,7 +55,8 @@ public class %(name)s {
     static long state() {
         long sum = digest(kept) + digest(kept == null ? null : kept.next) + shared * 7L + flag;
         for (int i = 0; i < SIZE; i++)
-            sum = sum * 31 + bytes[i] + chars[i] * 3 + shorts[i] * 5 + ints[i] * 7L + longs[i] + Double.doubleToLongBits(doubles[i]);
+            sum = sum * 31 + bytes[i] + chars[i] * 3 + shorts[i] * 5 + ints[i] * 7L + longs[i]
+                + Double.doubleToLongBits(doubles[i]);
         return sum;
     }
 
@@ -71,7 +72,8 @@ public class %(name)s {
             int a = late && random.nextInt(3) == 0 ? extremes[random.nextInt(8)] : 1 + random.nextInt(12);
             int b = late && random.nextInt(3) == 0 ? extremes[random.nextInt(8)] : 1 + random.nextInt(30);
             try {
-                sum = sum * 31 + subject.run(a, b, random.nextLong() >> random.nextInt(64), random.nextDouble() * 100 - 20);
+                long c = random.nextLong() >> random.nextInt(64);
+                sum = sum * 31 + subject.run(a, b, c, random.nextDouble() * 100 - 20);
             } catch (RuntimeException e) {
                 sum = sum * 31 + e.getClass().getName().hashCode();
             }
@@ -280,11 +282,9 @@ class MethodWriter:
         counter = self.fresh("i")
         start = self.pick("0", "0", "1", "(a & 7)", "(late ? -1 : 2)")
         limit = self.pick("9", "SIZE - 8", "ints.length", "(b & 31)", "Math.min(b, 45)")
+        stride = self.pick(1, 1, 2, 3)
         header = self.pick(
-            *[
-                f"int {counter} = {start}; {counter} {self.pick('<', '<', '<=')} {limit}; {counter} += {self.pick(1, 1, 2, 3)}"
-            ]
-            * 3,
+            *[f"int {counter} = {start}; {counter} {self.pick('<', '<', '<=')} {limit}; {counter} += {stride}"] * 3,
             f"int {counter} = {limit} - 1; {counter} >= {start} && {counter} < 99; {counter}--",
             f"int {counter} = Integer.MAX_VALUE - (a & 7); {counter} > 0; {counter}++",
         )
