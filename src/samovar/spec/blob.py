@@ -14,7 +14,6 @@ from samovar.lowlevel import Struct, i32, u8, u16, u32
 IMAGE_ALIGNMENT = 64
 CODE_HEADER_SIZE = 128  # What the code cache puts before an image.
 NO_SCOPE = -1
-DECLINED = -1 << 32  # What an intrinsic returns when the real method must run.
 
 # A cell that describes a value: a `Source` over an index.
 INDEX_BITS = 13

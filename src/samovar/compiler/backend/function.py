@@ -13,7 +13,8 @@ from samovar.compiler.backend.symbols import Symbols
 from samovar.compiler.graph import operations as op
 from samovar.compiler.graph.nodes import VOID, Block, Graph, Node
 from samovar.compiler.graph.operations import Dispatch, Trap
-from samovar.spec.blob import DECLINED, Routine
+from samovar.spec.blob import Routine
+from samovar.spec.intrinsics import DECLINED
 from samovar.spec.layout import KIND_SHIFTS
 from samovar.spec.traps import Reason
 from samovar.targets.description import Machine

@@ -6,7 +6,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from samovar.compiler.backend.emitter import TYPES, Emitter
-from samovar.compiler.graph.nodes import INT, REFERENCE, VOID, Node
+from samovar.compiler.graph.nodes import REFERENCE, VOID, Node
+from samovar.spec.intrinsics import FOR_BYTECODE, FOR_NATIVE_METHODS, StandIn
 
 Lower = Callable[[Emitter, Node], str]
 
@@ -38,34 +39,27 @@ def high_product(extension: str) -> Intrinsic:
     return Intrinsic(lower, pure=True)
 
 
-def snippet(name: str, *extra: str, may_fail: bool = False) -> Intrinsic:
-    """The snippet takes the method's arguments, then the extra ones."""
+def snippet(stand_in: StandIn) -> Intrinsic:
+    name, may_fail, extra, feature = stand_in
 
     def lower(out: Emitter, node: Node) -> str:
         template = out.snippets[name]
         types = template.parameter_types[bool(template.context) :]
         arguments = [converted(out, value, kind) for value, kind in zip(node.inputs, types, strict=False)]
-        result = out.snippet(name, *arguments, *extra)
+        result = out.snippet(name, *arguments, *map(str, extra))
         if may_fail or node.kind is VOID or template.result_type == TYPES[node.kind]:
             return result
         if node.kind is REFERENCE:
             return out.reference(result)
         return out.emit(f"{'zext' if template.result_type == 'i1' else 'trunc'} {template.result_type} {result} to i32")
 
-    return Intrinsic(lower, may_fail=may_fail)
-
-
-def partial(name: str, *extra: str) -> Intrinsic:
-    """A snippet that leaves some cases to the method."""
-    return snippet(name, *extra, may_fail=True)
+    return Intrinsic(lower, may_fail=may_fail, feature=feature)
 
 
 def converted(out: Emitter, value: Node, kind: str) -> str:
     if value.kind is REFERENCE:
         return out.bits(value)
-    if value.kind is INT and kind != "i32":
-        return out.emit(f"{'sext' if kind == 'i64' else 'trunc'} i32 {out.value(value)} to {kind}")
-    return out.value(value)
+    return out.emit(f"trunc i32 {out.value(value)} to i1") if kind == "i1" else out.value(value)
 
 
 def _numbers() -> dict[str, Intrinsic]:
@@ -100,42 +94,4 @@ def _numbers() -> dict[str, Intrinsic]:
     return table
 
 
-def _strings() -> dict[str, Intrinsic]:
-    to_latin1, to_ascii = partial("compress", "255"), partial("compress", "127")
-    return {
-        "java/lang/StringLatin1.equals([B[B)Z": snippet("equal_bytes"),
-        "java/lang/StringLatin1.compareTo([B[B)I": snippet("compare_latin1"),
-        "java/lang/StringLatin1.indexOfChar([BIII)I": partial("index_of_latin1_char"),
-        "java/lang/StringLatin1.indexOf([BI[BII)I": partial("index_of_latin1"),
-        "java/lang/StringLatin1.inflate([BI[CII)V": partial("inflate"),
-        "java/lang/StringLatin1.inflate([BI[BII)V": partial("inflate"),
-        "java/lang/StringUTF16.getChar([BI)C": snippet("utf16_char"),
-        "java/lang/StringUTF16.putChar([BII)V": snippet("put_utf16_char"),
-        "java/lang/StringUTF16.compress([CI[BII)I": to_latin1,
-        "java/lang/StringUTF16.compress([BI[BII)I": to_latin1,
-        "java/lang/StringCoding.implEncodeISOArray([BI[BII)I": to_latin1,
-        "java/lang/StringCoding.implEncodeAsciiArray([CI[BII)I": to_ascii,
-        "java/lang/StringCoding.countPositives([BII)I": partial("count_positives"),
-        "sun/nio/cs/ISO_8859_1$Encoder.implEncodeISOArray([CI[BII)I": to_latin1,
-        "jdk/internal/util/ArraysSupport.vectorizedHashCode(Ljava/lang/Object;IIII)I": partial("hash_array"),
-    }
-
-
-INTRINSICS: dict[str, Intrinsic] = {
-    **_numbers(),
-    **_strings(),
-    "java/lang/Object.hashCode()I": partial("assigned_hash"),
-    "java/lang/System.identityHashCode(Ljava/lang/Object;)I": partial("nullable_hash"),
-    "java/lang/System.nanoTime()J": snippet("nano_time"),
-    "java/lang/Thread.currentThread()Ljava/lang/Thread;": snippet("java_thread"),
-    "java/lang/Thread.currentCarrierThread()Ljava/lang/Thread;": snippet("carrier_thread"),
-    "java/lang/Thread.scopedValueCache()[Ljava/lang/Object;": snippet("scoped_value_cache"),
-    "java/lang/ref/Reference.refersTo0(Ljava/lang/Object;)Z": snippet("refers_to"),
-    "java/lang/reflect/Array.newArray(Ljava/lang/Class;I)Ljava/lang/Object;": partial("new_reflected_array"),
-    "java/util/Base64$Encoder.encodeBlock([BII[BIZ)V": partial("encode_base64"),
-    "sun/security/provider/SHA2.implCompress0([BI)V": partial("sha256_block")._replace(feature="sha"),
-    "java/math/BigInteger.implMultiplyToLen([II[II[I)[I": snippet("multiply_magnitudes"),
-    "java/math/BigInteger.implSquareToLen([II[II)[I": snippet("square_magnitude"),
-    "java/math/BigInteger.implMontgomeryMultiply([I[I[IIJ[I)[I": snippet("montgomery_multiply"),
-    "java/math/BigInteger.implMontgomerySquare([I[IIJ[I)[I": snippet("montgomery_square"),
-}
+INTRINSICS = _numbers() | {key: snippet(stand_in) for key, stand_in in (FOR_BYTECODE | FOR_NATIVE_METHODS).items()}

@@ -7,6 +7,7 @@ significant first, which quarters the number of products.
 from samovar.lowlevel import (
     Ptr,
     Ref,
+    i32,
     inline,
     multiply_high,
     noinline,
@@ -138,23 +139,23 @@ def multiply_reduced(left: Ref, right: Ref, modulus: Ref, length: int, inverse: 
 
 
 @snippet
-def multiply_magnitudes(left: Ref, left_length: int, right: Ref, right_length: int, result: Ref) -> Ref:
+def multiply_magnitudes(left: Ref, left_length: i32, right: Ref, right_length: i32, result: Ref) -> Ref:
     multiply_into(left, left_length, right, right_length, result)
     return result
 
 
 @snippet
-def square_magnitude(magnitude: Ref, length: int, result: Ref, _result_length: int) -> Ref:
+def square_magnitude(magnitude: Ref, length: i32, result: Ref, _result_length: i32) -> Ref:
     square_into(magnitude, length, result)
     return result
 
 
 @snippet
-def montgomery_multiply(left: Ref, right: Ref, modulus: Ref, length: int, inverse: int, result: Ref) -> Ref:
+def montgomery_multiply(left: Ref, right: Ref, modulus: Ref, length: i32, inverse: int, result: Ref) -> Ref:
     multiply_reduced(left, right, modulus, length, inverse, result)
     return result
 
 
 @snippet
-def montgomery_square(magnitude: Ref, modulus: Ref, length: int, inverse: int, result: Ref) -> Ref:
+def montgomery_square(magnitude: Ref, modulus: Ref, length: i32, inverse: int, result: Ref) -> Ref:
     return montgomery_multiply(magnitude, magnitude, modulus, length, inverse, result)

@@ -3,8 +3,8 @@
 import string
 from typing import Annotated
 
-from samovar.lowlevel import Length, Ref, Vector, i8, inline, load_vector, reinterpret, snippet, splat, u8, u32
-from samovar.spec.blob import DECLINED
+from samovar.lowlevel import Length, Ref, Vector, i8, i32, inline, load_vector, reinterpret, snippet, splat, u8, u32
+from samovar.spec.intrinsics import DECLINED
 from samovar.targets import code_generation
 from samovar.vm.code.intrinsics.strings import holds
 from samovar.vm.heap.access import elements
@@ -24,7 +24,7 @@ DIGIT_MASK = 0x3F
 
 
 @snippet
-def sha256_block(digest: Ref, data: Ref, start: int) -> int:
+def sha256_block(digest: Ref, data: Ref, start: i32) -> int:
     if SHA256_INSTRUCTIONS is None:
         return DECLINED
     if not holds(data, u8, start, SHA256_BLOCK):
@@ -49,7 +49,7 @@ def base64_letters(source: Bytes, digit_62: int, digit_63: int) -> Bytes:
 
 
 @snippet
-def encode_base64(_encoder: Ref, source: Ref, start: int, end: int, destination: Ref, at: int, is_url: bool) -> int:
+def encode_base64(_encoder: Ref, source: Ref, start: i32, end: i32, destination: Ref, at: i32, is_url: bool) -> int:
     groups = (end - start + 2) // 3
     if not (holds(source, u8, start, 3 * groups) and holds(destination, u8, at, 4 * groups)):
         return DECLINED

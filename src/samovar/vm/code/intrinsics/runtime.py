@@ -1,7 +1,7 @@
 """Native methods that need only what the VM keeps about an object or a thread."""
 
 from samovar.lowlevel import Ref, libc, noinline, snippet
-from samovar.spec.blob import DECLINED
+from samovar.spec.intrinsics import DECLINED
 from samovar.vm.heap.allocation import try_new_array
 from samovar.vm.heap.mutator import Mutator
 from samovar.vm.heap.references import referent_slot
@@ -43,7 +43,7 @@ def refers_to(reference: Ref, candidate: Ref) -> bool:
 
 
 @snippet
-def new_reflected_array(mutator: Mutator, component: Ref, length: int) -> int:
+def new_reflected_array(mutator: Mutator, component: Ref, length: i32) -> int:
     array_class = class_of_mirror(component).array_class if component else None
     if array_class is None:
         return DECLINED

@@ -26,7 +26,7 @@ from samovar.lowlevel import (
     u64,
     vector,
 )
-from samovar.spec.blob import DECLINED
+from samovar.spec.intrinsics import ASCII_MAX, DECLINED
 from samovar.spec.layout import Kind
 from samovar.vm.heap.access import array_length, elements
 from samovar.vm.linking.classes import class_of
@@ -35,8 +35,6 @@ T = TypeVar("T", bound=int)
 
 WORD = 8
 HIGH_BITS = u64(0x8080_8080_8080_8080)
-LATIN1_MAX = 0xFF
-ASCII_MAX = 0x7F
 BLOCK = 16  # Elements that a loop takes at once.
 HASH_FACTOR = 31
 HASH_WEIGHTS = tuple(pow(HASH_FACTOR, power, 1 << 32) for power in reversed(range(BLOCK)))
@@ -89,7 +87,7 @@ def find_byte(start: Address, byte: int, count: int) -> int:
 
 
 @snippet
-def index_of_latin1_char(value: Ref, char: int, start: int, end: int) -> int:
+def index_of_latin1_char(value: Ref, char: i32, start: i32, end: i32) -> int:
     if not holds(value, u8, start, end - start):
         return DECLINED
     found = find_byte(elements(u8, value) + start, char, end - start)
@@ -110,7 +108,7 @@ def find_bytes(text: Address, start: int, last: int, pattern: Address, length: i
 
 
 @snippet
-def index_of_latin1(value: Ref, count: int, pattern: Ref, length: int, start: int) -> int:
+def index_of_latin1(value: Ref, count: i32, pattern: Ref, length: i32, start: i32) -> int:
     if not (holds(value, u8, start, count - start) and length > 0 and holds(pattern, u8, 0, length)):
         return DECLINED
     return find_bytes(elements(u8, value), start, count - length, elements(u8, pattern), length)
@@ -127,7 +125,7 @@ def leading_ascii(start: Address, count: int) -> int:
 
 
 @snippet
-def count_positives(array: Ref, start: int, count: int) -> int:
+def count_positives(array: Ref, start: i32, count: i32) -> int:
     return leading_ascii(elements(u8, array) + start, count) if holds(array, u8, start, count) else DECLINED
 
 
@@ -138,7 +136,7 @@ def widen(source: Address, destination: Ptr[u16], count: int) -> None:
 
 
 @snippet
-def inflate(source: Ref, start: int, destination: Ref, destination_start: int, count: int) -> int:
+def inflate(source: Ref, start: i32, destination: Ref, destination_start: i32, count: i32) -> int:
     if not (holds(source, u8, start, count) and holds(destination, u16, destination_start, count)):
         return DECLINED
     widen(elements(u8, source) + start, elements(u16, destination) + destination_start, count)
@@ -162,20 +160,20 @@ def narrow(source: Ptr[u16], destination: Address, count: int, largest: int) -> 
 
 
 @snippet
-def compress(source: Ref, start: int, destination: Ref, destination_start: int, count: int, largest: int) -> int:
+def compress(source: Ref, start: i32, destination: Ref, destination_start: i32, count: i32, largest: i32) -> int:
     if not (holds(source, u16, start, count) and holds(destination, u8, destination_start, count)):
         return DECLINED
     return narrow(elements(u16, source) + start, elements(u8, destination) + destination_start, count, largest)
 
 
 @snippet
-def utf16_char(value: Ref, index: int) -> int:
+def utf16_char(value: Ref, index: i32) -> int:
     """Its callers check the index."""
     return elements(u16, value)[index]
 
 
 @snippet
-def put_utf16_char(value: Ref, index: int, char: int) -> None:
+def put_utf16_char(value: Ref, index: i32, char: i32) -> None:
     elements(u16, value)[index] = char
 
 
@@ -194,7 +192,7 @@ def hash_elements(start: Ptr[T], count: int, code: int) -> int:
 
 
 @snippet
-def hash_array(array: Ref, start: int, count: int, initial: int, kind: int) -> int:
+def hash_array(array: Ref, start: i32, count: i32, initial: i32, kind: i32) -> int:
     """Booleans stand for unsigned bytes, and chars may lie in an array of bytes."""
     for known, element in ((Kind.BOOLEAN, u8), (Kind.BYTE, i8), (Kind.CHAR, u16), (Kind.SHORT, i16), (Kind.INT, i32)):
         if kind == known and holds(array, element, start, count):

@@ -1,0 +1,56 @@
+"""The methods of the class library that a snippet in `vm/code/intrinsics/` stands for."""
+
+from typing import NamedTuple
+
+DECLINED = -1 << 32  # What a snippet returns when the real method must run.
+LATIN1_MAX = 0xFF
+ASCII_MAX = 0x7F
+
+
+class StandIn(NamedTuple):
+    snippet: str
+    may_decline: bool = False
+    extra: tuple[int, ...] = ()  # Arguments that follow the method's.
+    feature: str = ""  # What the CPU must have. The interpreter never uses such a one.
+
+
+def partial(snippet: str, *extra: int, feature: str = "") -> StandIn:
+    return StandIn(snippet, True, extra, feature)
+
+
+# Both the interpreter and compiled code use these.
+FOR_BYTECODE = {
+    "java/lang/StringLatin1.equals([B[B)Z": StandIn("equal_bytes"),
+    "java/lang/StringLatin1.compareTo([B[B)I": StandIn("compare_latin1"),
+    "java/lang/StringLatin1.indexOfChar([BIII)I": partial("index_of_latin1_char"),
+    "java/lang/StringLatin1.indexOf([BI[BII)I": partial("index_of_latin1"),
+    "java/lang/StringLatin1.inflate([BI[CII)V": partial("inflate"),
+    "java/lang/StringLatin1.inflate([BI[BII)V": partial("inflate"),
+    "java/lang/StringUTF16.getChar([BI)C": StandIn("utf16_char"),
+    "java/lang/StringUTF16.putChar([BII)V": StandIn("put_utf16_char"),
+    "java/lang/StringUTF16.compress([CI[BII)I": partial("compress", LATIN1_MAX),
+    "java/lang/StringUTF16.compress([BI[BII)I": partial("compress", LATIN1_MAX),
+    "java/lang/StringCoding.implEncodeISOArray([BI[BII)I": partial("compress", LATIN1_MAX),
+    "java/lang/StringCoding.implEncodeAsciiArray([CI[BII)I": partial("compress", ASCII_MAX),
+    "java/lang/StringCoding.countPositives([BII)I": partial("count_positives"),
+    "sun/nio/cs/ISO_8859_1$Encoder.implEncodeISOArray([CI[BII)I": partial("compress", LATIN1_MAX),
+    "jdk/internal/util/ArraysSupport.vectorizedHashCode(Ljava/lang/Object;IIII)I": partial("hash_array"),
+    "java/util/Base64$Encoder.encodeBlock([BII[BIZ)V": partial("encode_base64"),
+    "sun/security/provider/SHA2.implCompress0([BI)V": partial("sha256_block", feature="sha"),
+    "java/math/BigInteger.implMultiplyToLen([II[II[I)[I": StandIn("multiply_magnitudes"),
+    "java/math/BigInteger.implSquareToLen([II[II)[I": StandIn("square_magnitude"),
+    "java/math/BigInteger.implMontgomeryMultiply([I[I[IIJ[I)[I": StandIn("montgomery_multiply"),
+    "java/math/BigInteger.implMontgomerySquare([I[IIJ[I)[I": StandIn("montgomery_square"),
+}
+
+# The interpreter calls the VM's own implementations of these.
+FOR_NATIVE_METHODS = {
+    "java/lang/Object.hashCode()I": partial("assigned_hash"),
+    "java/lang/System.identityHashCode(Ljava/lang/Object;)I": partial("nullable_hash"),
+    "java/lang/System.nanoTime()J": StandIn("nano_time"),
+    "java/lang/Thread.currentThread()Ljava/lang/Thread;": StandIn("java_thread"),
+    "java/lang/Thread.currentCarrierThread()Ljava/lang/Thread;": StandIn("carrier_thread"),
+    "java/lang/Thread.scopedValueCache()[Ljava/lang/Object;": StandIn("scoped_value_cache"),
+    "java/lang/ref/Reference.refersTo0(Ljava/lang/Object;)Z": StandIn("refers_to"),
+    "java/lang/reflect/Array.newArray(Ljava/lang/Class;I)Ljava/lang/Object;": partial("new_reflected_array"),
+}

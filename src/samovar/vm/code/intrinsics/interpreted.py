@@ -1,0 +1,40 @@
+"""The intrinsics as the interpreter calls them: on a frame's words, giving a word or DECLINED."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from samovar.lowlevel import Ptr, build_time, u64
+from samovar.spec.intrinsics import FOR_BYTECODE, StandIn
+from samovar.vm.code.intrinsics import big_integers, codecs, strings
+from samovar.vm.natives.entry import named_after, types_of, word_reader
+from samovar.vm.values import word_of
+
+SNIPPETS = vars(big_integers) | vars(codecs) | vars(strings)
+
+
+class Kernel(NamedTuple):
+    holder: str
+    name: str
+    descriptor: str
+    run: Callable[[Ptr[u64]], u64]
+
+
+@build_time
+def kernel(key: str, stand_in: StandIn) -> Kernel:
+    function, extra = SNIPPETS[stand_in.snippet], stand_in.extra
+    parameters, result = types_of(function)
+    readers = tuple(word_reader(kind) for kind in parameters[: len(parameters) - len(extra)])
+    returns_value = result is not None
+
+    def run(words: Ptr[u64]) -> u64:
+        if returns_value:
+            return word_of(function(*[read(words[at]) for at, read in enumerate(readers)], *extra))
+        function(*[read(words[at]) for at, read in enumerate(readers)])
+        return u64(0)
+
+    holder, _, method = key.partition(".")
+    name, parenthesis, descriptor = method.partition("(")
+    return Kernel(holder, name, parenthesis + descriptor, named_after(function, run, "on_words"))
+
+
+KERNELS = tuple(kernel(key, stand_in) for key, stand_in in FOR_BYTECODE.items() if not stand_in.feature)
