@@ -1,25 +1,18 @@
 """The commands of `samovar`, and their help."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from samovar.spec.versions import JAVA_RELEASE, VERSION
+from samovar.cli.ir import commands as ir
+from samovar.cli.options import JdkOption
+from samovar.spec.versions import VERSION
 from samovar.toolchain.home import java_home
 from samovar.toolchain.jdk import find_jdk
 from samovar.toolchain.library import find_library
 
 application = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
-
-JdkOption = Annotated[
-    Path | None,
-    typer.Option(
-        "--jdk",
-        metavar="DIR",
-        help=f"A JDK {JAVA_RELEASE}. By default the one at JAVA_HOME or on PATH, else conda-forge's, fetched once.",
-    ),
-]
+application.add_typer(ir.application, name="ir")
 
 
 def show_version(wanted: bool) -> None:

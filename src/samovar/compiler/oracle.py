@@ -119,6 +119,8 @@ class Oracle:
                 starts = range(2, len(numbers), HANDLER_WORDS)
                 handlers = [Handler(*numbers[start : start + HANDLER_WORDS]) for start in starts]
                 return Code(numbers[0], numbers[1], handlers, fact.text)
+            case Question.SOURCE:
+                return text_of(fact), numbers
             case Question.PROFILE:
                 return Profile(numbers, self.directory)
             case _:
@@ -168,6 +170,13 @@ class Oracle:
         code: Code = self._answer((Question.CODE, method.handle, 0, 0))
         method.max_locals, method.max_stack = code.max_locals, code.max_stack
         return code
+
+    def source(self, method: JavaMethod) -> tuple[str, tuple[int, ...]]:
+        """The name of the source file, and the line of each bci. They are for people, and no code depends on them."""
+        asked = (Question.SOURCE, method.handle, 0, 0)
+        source: tuple[str, tuple[int, ...]] = self._answer(asked)
+        del self._used[asked]
+        return source
 
     def profile(self, method: JavaMethod) -> Profile:
         profile: Profile = self._answer((Question.PROFILE, method.handle, 0, 0))

@@ -1,6 +1,6 @@
 """From a method to an optimized graph: the parser, then a table of passes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from samovar.compiler.graph.entities import JavaMethod
 from samovar.compiler.graph.nodes import Graph
@@ -10,6 +10,9 @@ from samovar.compiler.parser.entry import parse
 from samovar.compiler.passes.cleanup import clean_up
 from samovar.compiler.passes.escape import remove_allocations
 from samovar.compiler.passes.loops import optimize_loops
+from samovar.compiler.passes.merging.accesses import merge_accesses
+from samovar.compiler.passes.unrolling import unroll_short_loops
+from samovar.compiler.settings import Settings
 from samovar.spec.questions import WHOLE_METHOD
 
 Dump = Callable[[str, str], None]  # Receives the name of a stage, and the method's text after it.
@@ -17,15 +20,28 @@ Dump = Callable[[str, str], None]  # Receives the name of a stage, and the metho
 PASSES: dict[str, Callable[[Graph], None]] = {
     "clean-up": clean_up,
     "escape analysis": remove_allocations,
+    "unrolling": unroll_short_loops,
     # After escape analysis, which turns an iterator's cursor into a counter.
     "loops": optimize_loops,
+    # Last, because no other pass understands a packed access.
+    "merging": merge_accesses,
 }
 
 
-def build_graph(method: JavaMethod, bci: int, oracle: Oracle, portable: bool, dump: Dump | None = None) -> Graph:
-    graph = parse(method, bci, oracle, portable)
+def run_passes(graph: Graph, oracle: Oracle, settings: Settings) -> Iterator[str]:
+    """Yield the name of each pass once it has run."""
+    graph.settings = settings
+    graph.has_trapped = lambda state, reason: oracle.profile(state.method).has_trapped(state.bci, reason)
     for name, run in PASSES.items():
         run(graph)
+        yield name
+
+
+def build_graph(
+    method: JavaMethod, bci: int, oracle: Oracle, portable: bool, settings: Settings, dump: Dump | None = None
+) -> Graph:
+    graph = parse(method, bci, oracle, portable)
+    for name in run_passes(graph, oracle, settings):
         if dump:
             dump(name, show(graph))
     if bci == WHOLE_METHOD:

@@ -66,6 +66,7 @@ class Question(IntEnum):
     CALL_SITE_TARGET = 19  # a CallSite: method handle
     # This is a hint, and no part of what code depends on.
     PROFILE = 20  # method: ; invocations, then each Site's bci, type, length and counts
+    SOURCE = 21  # method: ; the line of each bci; the file's name. Only for showing a compilation.
 
 
 TAKE_TWO_HANDLES = (Question.SELECT, Question.UNIQUE_TARGET)

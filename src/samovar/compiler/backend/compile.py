@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from pathlib import Path
 
+from llvmlite.binding import ModuleRef
+
 from samovar.compiler.backend.blobs import Blob
 from samovar.compiler.backend.function import FunctionWriter
 from samovar.compiler.backend.listing import listing
@@ -34,20 +36,23 @@ def has_tight_loop(graph: Graph, liveness: Liveness) -> bool:
 
 class Backend:
     def __init__(self, library_folder: Path | str, print_assembly: bool = False) -> None:
-        self._snippets = Snippets(Path(library_folder))
-        self._machine = machine_named(self._snippets.machine_name)
-        self._llvm = Llvm(self._machine, for_host=True)
+        self.snippets = Snippets(Path(library_folder))
+        self.machine = machine_named(self.snippets.machine_name)
+        self.llvm = Llvm(self.machine, for_host=True)
         self._print_assembly = print_assembly
 
     def compile(self, graph: Graph, dump: Dump | None = None) -> bytes:
-        writer = FunctionWriter(graph, self._machine, self._snippets, self._llvm.features)
+        writer = FunctionWriter(graph, self.machine, self.snippets, self.llvm.features)
         text = writer.module_text("")
         if dump:
             dump("llvm", text)
-        module = self._llvm.optimized(text, is_thorough=has_tight_loop(graph, writer.liveness))
+        module = self.optimized(text, writer)
         if dump:
             dump("optimized llvm", str(module))
-        blob = Blob(self._llvm.object_file(module), writer, self._snippets)
+        blob = Blob(self.llvm.object_file(module), writer, self.snippets)
         if dump:
             dump("machine code", listing(blob, writer))
         return blob.packed(listing(blob, writer).encode() if self._print_assembly else b"")
+
+    def optimized(self, text: str, writer: FunctionWriter) -> ModuleRef:
+        return self.llvm.optimized(text, is_thorough=has_tight_loop(writer.graph, writer.liveness))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from samovar.compiler.backend import arithmetic, memory
+from samovar.compiler.backend import arithmetic, memory, packed
 from samovar.compiler.backend.emitter import RARELY, TYPES, Emitter
 from samovar.compiler.backend.intrinsics import INTRINSICS
 from samovar.compiler.backend.liveness import Liveness, in_order
@@ -24,6 +24,7 @@ THROW_PROBABILITY = 0.01
 LOWERINGS: dict[op.Operation, arithmetic.Lowering] = {
     **arithmetic.LOWERINGS,
     **memory.LOWERINGS,
+    **packed.LOWERINGS,
     op.INTRINSIC: lambda out, node: INTRINSICS[node.data].lower(out, node),
     op.PURE_INTRINSIC: lambda out, node: INTRINSICS[node.data].lower(out, node),
 }
@@ -107,11 +108,14 @@ class FunctionWriter:
         out.start(f"b{block.number}")
         self._merge(block)
         for node in block.nodes:
-            lower = LOWERINGS.get(node.operation)
-            name = self._leaving[node.operation](node) if lower is None else lower(out, node)
-            if name:
-                out.define(node, name)
-        self._end(block)
+            self.write_node(node)
+        self.write_end(block)
+
+    def write_node(self, node: Node) -> None:
+        lower = LOWERINGS.get(node.operation)
+        name = self._leaving[node.operation](node) if lower is None else lower(self.out, node)
+        if name:
+            self.out.define(node, name)
 
     def _merge(self, block: Block) -> None:
         """Name the block's phis, and add one for each reference that has more than one name on the way here."""
@@ -145,7 +149,7 @@ class FunctionWriter:
             lines.append(f"%{value}.{block} = phi %R {incoming}")
         return "\n".join(lines)
 
-    def _end(self, block: Block) -> None:
+    def write_end(self, block: Block) -> None:
         out, end, successors = self.out, block.end, block.successors
         operation = end.operation
         has_thrown = out.snippet("is_throwing") if operation is op.CATCH else ""

@@ -6,12 +6,14 @@ another's successors only by a SWITCH, and then it has no phis.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from samovar.compiler.graph.entities import Entity, JavaClass, JavaMethod
 from samovar.compiler.graph.operations import Operation
+from samovar.compiler.settings import Settings
 from samovar.spec.layout import Kind
+from samovar.spec.traps import Reason
 
 CONDITION = Kind.BOOLEAN
 INT = Kind.INT
@@ -124,6 +126,10 @@ class Loop(NamedTuple):
 
 
 class Graph:
+    # What the passes may know beyond the graph itself.
+    settings: Settings
+    has_trapped: Callable[[FrameState, Reason], bool]
+
     def __init__(self, method: JavaMethod, entry_bci: int = -1) -> None:
         self.method = method
         self.entry_bci = entry_bci  # Where the interpreter enters a running loop; -1 for the whole method.

@@ -45,6 +45,13 @@ class Access(NamedTuple):
     initializes: bool = False  # A store into an object allocated since the last safepoint, which needs no barrier.
 
 
+class Packed(NamedTuple):
+    """Neighbouring elements of an array, taken as one integer in the platform's byte order."""
+
+    kind: Kind  # CHAR, INT or LONG.
+    element: Kind
+
+
 class Dispatch(Enum):
     DIRECT = "direct"  # To `method` itself.
     VIRTUAL = "virtual"  # Through the receiver's vtable, at `method.vtable_index`.
@@ -92,6 +99,7 @@ SHIFT_RIGHT_UNSIGNED = _pure("shift_right_unsigned")
 CONVERT = _pure("convert")  # a. Java's cast from a's kind to the node's. A condition becomes 0 or 1.
 NARROW = _pure("narrow")  # an int; Kind.BYTE, CHAR or SHORT
 REINTERPRET = _pure("reinterpret")  # a. The same bits as another kind: int and float, long and double.
+SWAP_BYTES = _pure("swap_bytes")  # a; Kind.CHAR, INT or LONG, which says how many of its low bytes
 COMPARE = _pure("compare")  # a, b; a predicate as LLVM's icmp or fcmp spells it. Gives a condition.
 SELECT = _pure("select")  # condition, if true, if false
 
@@ -107,6 +115,8 @@ LOAD_FIELD = _removable("load_field")  # object; an Access. A static's object is
 STORE_FIELD = Operation("store_field")  # object, value; an Access
 LOAD_ELEMENT = _removable("load_element")  # array, index; an Access
 STORE_ELEMENT = Operation("store_element")  # array, index, value; an Access
+LOAD_PACKED = _removable("load_packed")  # array, the first index; a Packed. Only the last pass makes these two.
+STORE_PACKED = Operation("store_packed")  # array, the first index, value; a Packed
 # Unsafe's accesses: an object or null, and a long offset. They may be unaligned if plain, and alias everything.
 LOAD_RAW = _removable("load_raw")  # base, offset; an Access
 STORE_RAW = Operation("store_raw")  # base, offset, value; an Access

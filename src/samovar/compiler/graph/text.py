@@ -2,20 +2,25 @@
 
 from samovar.compiler.graph import operations as op
 from samovar.compiler.graph.nodes import CONDITION, VOID, FrameState, Graph, Node, VirtualObject
-from samovar.compiler.graph.operations import Access, Call, Ordering, Trap, TypeTest
-from samovar.spec.layout import KIND_NAMES
+from samovar.compiler.graph.operations import Access, Call, Ordering, Packed, Trap, TypeTest
+from samovar.spec.layout import KIND_NAMES, Kind
 from samovar.spec.traps import Reason
 
 
 def show(graph: Graph) -> str:
+    return "\n".join(line for line, _ in numbered_lines(graph))
+
+
+def numbered_lines(graph: Graph) -> list[tuple[str, int | None]]:
+    """Each line, with the number of its node if it has one."""
     parameters = ", ".join(f"{node}: {KIND_NAMES[node.kind]}" for node in graph.parameters)
-    lines = [f"{graph.method} @{graph.entry_bci} ({parameters})"]
+    lines: list[tuple[str, int | None]] = [(f"{graph.method} @{graph.entry_bci} ({parameters})", None)]
     for block in graph.blocks:
-        lines.append(f"{block}: frequency {block.frequency:.3g}, from {block.predecessors}")
-        lines += [f"    {_statement(node)}" for node in (*block.phis, *block.nodes, block.end)]
-        if block.successors:
-            lines[-1] += f" -> {block.successors}"
-    return "\n".join(lines)
+        lines.append((f"{block}: frequency {block.frequency:.3g}, from {block.predecessors}", None))
+        lines += [(f"    {_statement(node)}", node.number) for node in (*block.phis, *block.nodes)]
+        successors = f" -> {block.successors}" if block.successors else ""
+        lines.append((f"    {_statement(block.end)}{successors}", block.end.number))
+    return lines
 
 
 def _statement(node: Node) -> str:
@@ -32,6 +37,8 @@ def _data(data: object) -> str:
         case Access(kind, offset, ordering, name):
             place = name or (f"+{offset}" if offset else KIND_NAMES[kind])
             return place if ordering is Ordering.PLAIN else f"{ordering.value} {place}"
+        case Packed(kind, _) | (Kind() as kind):
+            return KIND_NAMES[kind]
         case Call(dispatch, method):
             return f"{dispatch.value} {method or ''}"
         case Trap(reason, _):

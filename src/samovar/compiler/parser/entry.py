@@ -7,7 +7,7 @@ from samovar.compiler.graph.nodes import REFERENCE, VOID, Graph, Node
 from samovar.compiler.oracle import Oracle
 from samovar.compiler.parser.builder import Builder
 from samovar.compiler.parser.opcodes import PARSERS
-from samovar.compiler.parser.scope import Scope
+from samovar.compiler.parser.scope import Parse, Scope
 from samovar.compiler.parser.types import declare
 from samovar.compiler.profile import LOOP
 from samovar.spec.layout import Kind
@@ -16,10 +16,10 @@ from samovar.spec.questions import WHOLE_METHOD
 MONITOR_SLOT = -1
 
 
-def parse(method: JavaMethod, bci: int, oracle: Oracle, portable: bool) -> Graph:
+def parse(method: JavaMethod, bci: int, oracle: Oracle, portable: bool, parsers: list[Parse] = PARSERS) -> Graph:
     graph = Graph(method, bci)
     graph.name_of(method)
-    scope = Scope(Builder(graph, oracle, portable), method, PARSERS)
+    scope = Scope(Builder(graph, oracle, portable), method, parsers)
     profile = scope.profile
     hottest = max((profile.count(header.bci, LOOP) for header in scope.analysis.headers), default=0)
     scope.builder.peak_frequency = max(hottest / max(profile.invocations, 1), 1.0)

@@ -40,6 +40,8 @@ def ask(question: int, subject: int, first: int, second: int) -> None:
             descriptions.describe_object(handles.object(subject))
         case Question.CODE:
             descriptions.describe_code(handles.method(subject))
+        case Question.SOURCE:
+            descriptions.describe_source(handles.method(subject))
         case Question.PROFILE:
             descriptions.describe_profile(handles.method(subject))
         case Question.WELL_KNOWN:

@@ -84,6 +84,13 @@ def describe_code(method: Method) -> None:
     answer.text = text_of(method.code, method.code_length)
 
 
+def describe_source(method: Method) -> None:
+    for bci in range(method.code_length):
+        answer.add_numbers(method.line_number(bci))
+    source_file = method.holder.file.source_file
+    answer.text = "" if source_file is None else source_file.text
+
+
 def describe_profile(method: Method) -> None:
     answer.add_numbers(method.execution.invocations)
     for site in profiled_sites(method):

@@ -3,11 +3,14 @@
 # mypy: disable-error-code="empty-body"
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from samovar.lowlevel import (
     Address,
     Ptr,
     Struct,
     bytes_of,
+    c_string,
     extern,
     i16,
     i32,
@@ -21,7 +24,7 @@ from samovar.lowlevel import (
 from samovar.spec.questions import MESSAGE_HEADER_WORDS, WORD_SIZE, Message
 from samovar.vm.code.conversation.handles import handles
 from samovar.vm.code.conversation.words import Words
-from samovar.vm.code.flags import DUMP_METHODS, PRINT_COMPILATION
+from samovar.vm.code.flags import DUMP_FOLDER, DUMP_METHODS, MERGE_STORES, PRINT_COMPILATION
 from samovar.vm.code.install import PRINT_ASSEMBLY
 from samovar.vm.launch.options import options
 from samovar.vm.launch.shutdown import at_exit
@@ -31,6 +34,7 @@ from samovar.vm.threads.safepoints import blocked
 OPAQUE_WORDS = 64  # Room for either of posix_spawn's structs.
 SPAWN_IN_OWN_GROUP = 2  # Out of reach of the terminal's signals, which are the program's to handle.
 LONGEST_MESSAGE = 1 << 24
+MOST_SETTINGS = 8
 READ_END, WRITE_END = 0, 1
 STARTS = counter("compiler", "processes")
 
@@ -71,14 +75,24 @@ def transfer(descriptor: int, start: Address, size: int, is_writing: bool) -> bo
     return True
 
 
+def settings() -> Iterator[str]:
+    """The flags that the compiler obeys, as its arguments."""
+    if PRINT_ASSEMBLY.value:
+        yield "--print-assembly"
+    if not MERGE_STORES.value:
+        yield "--no-merging"
+    if DUMP_FOLDER.value:
+        yield f"--dump-folder={DUMP_FOLDER.value}"
+
+
 def spawn(standard_input: int, standard_output: int) -> int:
     """Give the new process's id, or 0."""
     command = options.compiler_command
-    argv = scratch_array(Address, len(command) + 2)
+    argv = scratch_array(Address, len(command) + MOST_SETTINGS + 1)
     for position, word in enumerate(command):
         argv[position] = bytes_of(word)
-    if PRINT_ASSEMBLY.value:
-        argv[len(command)] = bytes_of("--print-assembly\0")
+    for position, word in enumerate(settings()):
+        argv[len(command) + position] = c_string(word)
     actions, attributes, pid = local_array(int, OPAQUE_WORDS), local_array(int, OPAQUE_WORDS), local_array(i32, 1)
     posix_spawn_file_actions_init(actions)
     posix_spawn_file_actions_adddup2(actions, standard_input, libc.STDIN)
