@@ -5,6 +5,7 @@ import os
 import subprocess
 import tempfile
 import zipfile
+from itertools import pairwise
 from pathlib import Path, PurePosixPath
 
 from samovar.cli.ir.recordings import Recording, read_recordings, recording_flags, samovar_java
@@ -32,7 +33,7 @@ def write_page(jdk: Path, method: str, java_arguments: list[str], sources: list[
 
 def _likely_folders(java_arguments: list[str]) -> list[Path]:
     folders = [Path(argument).parent for argument in java_arguments if argument.endswith(".java")]
-    for option, value in zip(java_arguments, java_arguments[1:], strict=False):
+    for option, value in pairwise(java_arguments):
         if option in CLASS_PATH_OPTIONS:
             folders += map(Path, value.split(os.pathsep))
     return [*folders, Path(), Path("src"), Path("src/main/java")]

@@ -16,8 +16,9 @@ from samovar.toolchain.errors import SetupError
 SUPPORT = sorted((Path(__file__).parent / "java").rglob("*.java"))
 DRIVER = "samovar.ir.Driver"
 # The VM itself calls each test, so that nothing can inline it.
-DRIVER_FLAGS = ("-Djdk.reflect.useNativeAccessorOnly=true", "-XX:+PrintFlagsFinal")
+DRIVER_FLAGS = ("-Djdk.reflect.useNativeAccessorOnly=true", "-XX:+PrintFlagsFinal", "-XX:+PrintCompilation")
 QUICK_JAVAC = ("-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-proc:none")
+FLAG_LINE = re.compile(r"^(\w+) += (.*?) *\{[a-z ]+\}$", re.MULTILINE)
 FIELD_SEPARATOR, ITEM_SEPARATOR = "\x1e", "\x1f"  # As Driver.java writes them.
 
 
@@ -48,9 +49,9 @@ def run_tests(jdk: Path, source: Path, flags: list[str]) -> list[Outcome]:
         interpreted, _ = _drive([*java, "-Xint"], folder)
         if not interpreted:
             raise SetupError(f"{source} has no method with @samovar.ir.Test")
-        compiled, values = _drive([*java, *recording_flags(list(interpreted), folder)], folder)
+        compiled, log = _drive([*java, *recording_flags(list(interpreted), folder)], folder)
         recordings = read_recordings(folder)
-    return [_judge(name, test, compiled[name], recordings.get(name, []), values) for name, test in interpreted.items()]
+    return [_judge(name, test, compiled[name], recordings.get(name, []), log) for name, test in interpreted.items()]
 
 
 def _compile(jdk: Path, source: Path, folder: Path, flags: list[str]) -> None:
@@ -61,8 +62,8 @@ def _compile(jdk: Path, source: Path, folder: Path, flags: list[str]) -> None:
         raise SetupError(f"{source} does not compile:\n{javac.stdout}{javac.stderr}".rstrip())
 
 
-def _drive(java: list[str], folder: Path) -> tuple[dict[str, Test], dict[str, str]]:
-    """Give the tests by name, and the values of the VM's flags."""
+def _drive(java: list[str], folder: Path) -> tuple[dict[str, Test], str]:
+    """Give the tests by name, and what the VM printed."""
     classes, report = folder / "classes", folder / "report"
     names = sorted(".".join(path.relative_to(classes).with_suffix("").parts) for path in classes.rglob("*.class"))
     command = [*java, "-cp", str(classes), DRIVER, str(report), *names]
@@ -79,11 +80,14 @@ def _drive(java: list[str], folder: Path) -> tuple[dict[str, Test], dict[str, st
             counts, fail_on, *conditions = (text.split(ITEM_SEPARATOR) if text else [] for text in fields[1:])
             test.rules.append(Rule(counts, fail_on, fields[0], *conditions))
     report.unlink()
-    return tests, dict(re.findall(r"^(\w+) += (.*?) *\{[a-z ]+\}$", run.stdout, re.MULTILINE))
+    return tests, run.stdout
 
 
-def _judge(name: str, expected: Test, actual: Test, recordings: list[Recording], flags: dict[str, str]) -> Outcome:
+def _judge(name: str, expected: Test, actual: Test, recordings: list[Recording], log: str) -> Outcome:
     outcome = Outcome(name)
+    flags = dict(FLAG_LINE.findall(log))
+    printed_name = re.escape("::".join(name.rsplit(".", 1)))
+    outcome.failures += re.findall(rf"{printed_name} .*FAILED: .*", log)
     for wanted, found in zip(expected.calls, actual.calls, strict=True):
         if wanted != found:
             outcome.failures.append(f"compiled code disagrees with the interpreter:\n  {found}\nand not\n  {wanted}")

@@ -82,7 +82,7 @@ def _optimized(text: str) -> Stage:
 
 def _machine_code(text: str, object_file: bytes) -> Stage:
     # The code starts at offset 0 of its section, so the line table is right without its relocations.
-    dwarf = ELFFile(io.BytesIO(object_file)).get_dwarf_info(relocate_dwarf_sections=False)  # type: ignore[no-untyped-call]
+    dwarf = ELFFile(io.BytesIO(object_file)).get_dwarf_info(relocate_dwarf_sections=False)
     entries = [entry for unit in dwarf.iter_CUs() for entry in dwarf.line_program_for_CU(unit).get_entries()]
     values = {0: 0} | {entry.state.address: entry.state.line for entry in entries if entry.state}
     starts = sorted(values)

@@ -12,9 +12,7 @@ COMPILE_ONLY = flag(
 )
 EXCLUDED_METHODS = flag("CompileExclude", "", "Neither compile nor inline these methods, given as for CompileOnly.")
 DUMP_METHODS = flag("CompileDump", "", "Write each stage of compiling these methods to standard error.")
-DUMP_FOLDER = flag(
-    "CompileDumpDirectory", "", "Write what CompileDump asks for to this folder, as JSON, for all targets."
-)
+DUMP_FOLDER = flag("CompileDumpDirectory", "", "Make CompileDump write JSON to this folder, for all targets.")
 MERGE_STORES = flag("MergeStores", True, "Merge neighbouring stores, loads and range checks.")
 LAST_COMPILATION = flag("CIStop", 0, "Compile nothing after this many compilations, to find one that is wrong.")
 

@@ -10,7 +10,7 @@ SMALLEST_BLOCK = 2
 
 
 def merge_accesses(graph: Graph) -> None:
-    if not graph.settings.merge_accesses:
+    if not graph.settings.merges_accesses:
         return
     replacements: Replacements = {}
     changed = False
