@@ -34,6 +34,7 @@ ATTACHMENT = re.compile(r",? !([\w.]+) (!\d+)")
 LOCAL = re.compile(rf"%({NAME})")
 LABEL = re.compile(rf"({NAME}):$")
 ACCESS = re.compile(rf"(?:= load|^store) .*ptr (%{NAME}|@{NAME})(?: \w+)?, align")
+RELAXED_LOAD = re.compile(r"load atomic (.*) monotonic,")
 OFFSET = re.compile(rf"(%{NAME}) = getelementptr .*?ptr (%{NAME}),")
 VALUE_TYPE = re.compile(r"\b(void|ptr|float|double|i\d+)\b")
 KEPT_ATTRIBUTES = re.compile(r"\b(?:cold|noreturn|nounwind)\b")
@@ -45,6 +46,8 @@ def prepare_snippets(folder: Path) -> None:
     templates = dict(module.template(*found.groups()) for found in DEFINITION.finditer(module.text))
     symbols = ElfFile((folder / "libjvm.so").read_bytes()).symbols()
     offsets = {name: value for name, section, value in symbols if name in module.declarations and section != UNDEFINED}
+    if missing := [name for name in module.declarations if name not in offsets and not name.startswith("llvm.")]:
+        raise LookupError(f"a snippet uses {', '.join(missing)}, which the library does not define")
     (folder / FILE_NAME).write_text(json.dumps({"machine": machine().name, "templates": templates, "offsets": offsets}))
 
 
@@ -118,6 +121,8 @@ def annotated(snippet: str, lines: list[str], in_thread: set[str]) -> list[str]:
         elif access := ACCESS.search(line):
             alias_class = "thread" if access[1] in in_thread else ALIAS_CLASSES.get(snippet)
             suffix = f", !tbaa {alias_tag(alias_class)}" if alias_class else ""
+            # LLVM folds a volatile load into a comparison, and moves other accesses past it. It does neither if atomic.
+            line = RELAXED_LOAD.sub(r"load volatile \1,", line) if alias_class == "thread" else line
         elif snippet in UNSEEN_CALLS and re.search(r"\bcall ", line):
             suffix = " memory(inaccessiblemem: readwrite)"
         result.append(line.replace("tail call ", "call ") + suffix)

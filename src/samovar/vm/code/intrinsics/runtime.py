@@ -1,6 +1,6 @@
 """Native methods that need only what the VM keeps about an object or a thread."""
 
-from samovar.lowlevel import Ref, libc, noinline, snippet
+from samovar.lowlevel import Ref, i32, libc, noinline, snippet
 from samovar.spec.intrinsics import DECLINED
 from samovar.vm.heap.allocation import try_new_array
 from samovar.vm.heap.mutator import Mutator
