@@ -143,4 +143,4 @@ def report(request: Request, nanos: int, outcome: str) -> None:
     loop = "" if request.bci == WHOLE_METHOD else f" @ {request.bci}"
     name = f"{method.holder}::{method.name.text}{loop} ({method.code_length} bytes)"
     when, took = uptime_nanos() // NANOS_PER_MILLISECOND, nanos // NANOS_PER_MILLISECOND
-    write_text(libc.STDOUT, f"{when} {server.attempts} {name} in {took} ms: {outcome}\n")
+    write_text(libc.STDOUT, f"compiled: {when} {server.attempts} {name} in {took} ms: {outcome}\n")
