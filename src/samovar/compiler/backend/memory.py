@@ -29,7 +29,7 @@ def element_tag(out: Emitter, access: Access) -> str:
 def element_address(out: Emitter, array: Node, index: Node, kind: Kind) -> str:
     if index.operation is op.CONSTANT:
         return out.address(array, ARRAY_BASE_OFFSET + (index.data << KIND_SHIFTS[kind]))
-    wide = out.emit(f"zext nneg i32 {out.value(index)} to i64")
+    wide = out.value(index) if index.kind is Kind.LONG else out.emit(f"zext nneg i32 {out.value(index)} to i64")
     return out.emit(
         f"getelementptr inbounds {STORED_TYPES[kind]}, ptr {out.address(array, ARRAY_BASE_OFFSET)}, i64 {wide}"
     )

@@ -113,7 +113,7 @@ CLASS_OF_MIRROR = _pure("class_of_mirror")  # a java.lang.Class. Gives its class
 
 LOAD_FIELD = _removable("load_field")  # object; an Access. A static's object is its class's mirror.
 STORE_FIELD = Operation("store_field")  # object, value; an Access
-LOAD_ELEMENT = _removable("load_element")  # array, index; an Access
+LOAD_ELEMENT = _removable("load_element")  # array, index (a long after merging); an Access
 STORE_ELEMENT = Operation("store_element")  # array, index, value; an Access
 LOAD_PACKED = _removable("load_packed")  # array, the first index; a Packed. Only the last pass makes these two.
 STORE_PACKED = Operation("store_packed")  # array, the first index, value; a Packed

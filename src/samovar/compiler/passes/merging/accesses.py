@@ -2,7 +2,7 @@
 
 from samovar.compiler.graph.nodes import Graph
 from samovar.compiler.passes.cleanup import Replacements, clean_up
-from samovar.compiler.passes.merging.checks import merge_checks
+from samovar.compiler.passes.merging.checks import merge_checks, widen_indexes
 from samovar.compiler.passes.merging.loads import merge_loads
 from samovar.compiler.passes.merging.stores import merge_stores
 
@@ -16,8 +16,11 @@ def merge_accesses(graph: Graph) -> None:
     changed = False
     for block in graph.blocks:
         if len(block.nodes) >= SMALLEST_BLOCK:
-            changed |= merge_checks(graph, block)
+            covers = merge_checks(graph, block)
             changed |= merge_loads(graph, block, replacements)
             changed |= merge_stores(graph, block)
+            if covers:
+                widen_indexes(graph, block, covers)
+                changed = True
     if changed:
         clean_up(graph, replacements)
