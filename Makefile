@@ -4,14 +4,18 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: demo test lint bench wheel docs clean
+.PHONY: demo test test-all jtreg lint bench wheel docs clean
 
 demo: $(INSTALLED)
 	$(BIN)/samovar run examples/Mandelbrot.java
 
-test: $(INSTALLED)
+test: SELECTION = -m 'not external'
+test test-all: $(INSTALLED)
 	$(BIN)/samovar run -version
-	$(BIN)/pytest --numprocesses auto $(ARGS)
+	$(BIN)/pytest --numprocesses auto $(SELECTION) $(ARGS)
+
+jtreg: $(INSTALLED)
+	$(BIN)/python -m tests.jtreg $(ARGS)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check

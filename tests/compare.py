@@ -1,7 +1,7 @@
 """Run Java programs on HotSpot and on samovar, and show where they differ.
 
 python -m tests.compare tests/java/heap                 Every program of an area, in each of its modes.
-python -m tests.compare Some.java -Xcomp -Xmn1m         One program, with only these options.
+python -m tests.compare Some.java -Xbatch -Xmn1m        One program, with only these options.
 """
 
 import subprocess

@@ -51,6 +51,19 @@ def test_the_tools_of_a_home_run_on_samovar(hotspot, tmp_path):
     assert home.run("-jar", "echo.jar", cwd=tmp_path).stdout == "samovar []\n"
 
 
+def test_jshell_needs_no_options(samovar, tmp_path):
+    snippet = 'System.out.println(6 * 7 + " " + System.getProperty("java.vm.name"))\n'
+    assert (
+        samovar.run(f"-J-Djava.util.prefs.userRoot={tmp_path}", "-", tool="jshell", stdin=snippet).stdout
+        == "42 samovar\n"
+    )
+
+
+def test_options_come_from_argument_files(samovar, javac, tmp_path):
+    (tmp_path / "options").write_text(f'-Xmx32m # A comment.\n-cp "{javac("Echo", ECHO)}" Echo "two words"')
+    assert samovar.run(f"@{tmp_path / 'options'}").stdout == "samovar [two words]\n"
+
+
 def test_run_takes_a_module(hotspot, tmp_path):
     (tmp_path / "module-info.java").write_text("module tea {}")
     (tmp_path / "Echo.java").write_text(f"package pot; {ECHO}")

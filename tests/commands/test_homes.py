@@ -40,7 +40,7 @@ def aged(home, number):
 
 def test_a_home_copies_the_launchers_and_links_the_rest(jdk, library):
     home = java_home(jdk, library(0))
-    assert {path.name for path in (home / "bin").iterdir()} == {path.name for path in (jdk / "bin").iterdir()}
+    assert {path.name for path in (home / "bin").iterdir()} >= {path.name for path in (jdk / "bin").iterdir()}
     assert not any(path.is_symlink() for path in (home / "bin").iterdir())
     assert (home / "lib/modules").resolve() == (jdk / "lib/modules").resolve()
     assert checked_jdk(home) == jdk

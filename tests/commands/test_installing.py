@@ -40,6 +40,7 @@ def repository(_folder):
     return f"git+{ROOT.as_uri()}"
 
 
+@pytest.mark.external
 @pytest.mark.parametrize("source", [wheel, repository])
 def test_an_installation_runs_a_program(source, hotspot, javac, tmp_path):
     scripts = tmp_path / "environment/bin"

@@ -27,15 +27,21 @@ from samovar.toolchain.library import LIBRARY_NAME, PACKAGE, PACKAGED_LIBRARY
 COMPILER_COMMAND_FILE = "compiler.command"  # Beside the library, one word a line.
 COMPILER_DEPENDENCIES = ("llvmlite", "elftools")
 LAUNCHER_CONFIGURATION = "-server KNOWN\n-client IGNORE\n"  # A JDK's own may list other VMs.
+# jshell's own default runs snippets in a second VM, which it drives through a debugger.
+JSHELL_SCRIPT = """#!/bin/sh
+case " $* " in *" --execution"*) ;; *) set -- --execution local "$@" ;; esac
+exec "$(dirname "$(readlink -f "$0")")/.jshell" "$@"
+"""
 BUILDS_KEPT = 4
 GRACE_SECONDS = 15 * 60  # A home that was asked for this recently is about to be used, or between two uses.
+EXECUTABLE = 0o755
 ELF_MACHINE = slice(18, 20)
 
 
 def java_home(jdk: Path, library: Path, *, lasting: bool = False) -> Path:
     """The home that runs `jdk` on the build in the folder `library`. A `lasting` path works after newer builds too."""
     family = cache_folder() / "homes" / digest([sys.executable, PACKAGE, jdk])
-    inputs = [*sorted(library.iterdir()), jdk / "release", jdk / "lib/modules", jdk / "bin/java"]
+    inputs = [Path(__file__), *sorted(library.iterdir()), jdk / "release", jdk / "lib/modules", jdk / "bin/java"]
     build = family / digest((path.name, (status := path.stat()).st_size, status.st_mtime_ns) for path in inputs)
     if not is_laid_out(build):
         with locked(family.parent / "lock"):
@@ -103,7 +109,11 @@ def mirror(jdk: Path, home: Path) -> None:
     link_entries(jdk / "lib", home / "lib", but=("server", "jvm.cfg"))
     (home / "lib/jvm.cfg").write_text(LAUNCHER_CONFIGURATION)
     shutil.copytree(jdk / "bin", home / "bin", ignore_dangling_symlinks=True)
-    (home / "bin").chmod(0o755)  # A read-only JDK must not give a home that cannot be removed.
+    (home / "bin").chmod(EXECUTABLE)  # A read-only JDK must not give a home that cannot be removed.
+    if (jshell := home / "bin/jshell").exists():
+        jshell.rename(jshell.with_name(".jshell"))
+        jshell.write_text(JSHELL_SCRIPT)
+        jshell.chmod(EXECUTABLE)
     # conda's launchers look for zlib in the folder above their home.
     for zlib in jdk.parent.glob("libz.so*"):
         (home.parent / zlib.name).symlink_to(zlib)

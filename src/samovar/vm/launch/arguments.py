@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from samovar.lowlevel import List, keep, libc, local, new, scratch_array, text_at, text_of, u8, write_text
 from samovar.vm.launch import sizes
-from samovar.vm.launch.flag_parser import IGNORE_UNRECOGNIZED, list_flags, print_flags, set_flag
+from samovar.vm.launch.flag_parser import IGNORE_UNRECOGNIZED, find_flag, list_flags, print_flags, set_flag
 from samovar.vm.launch.flags import flag
 from samovar.vm.launch.machine import machine, measure_machine
 from samovar.vm.launch.options import KIB, AssertionRule, ModulePatch, options
@@ -196,7 +196,7 @@ def read_plain_switch(option: str) -> bool:
     match option:
         case "-Xint" | "-Xmixed" | "-Xcomp":
             options.interpret_only = option == "-Xint"
-            BACKGROUND_COMPILATION.value = option != "-Xcomp"
+            options.compile_everything = option == "-Xcomp"
         case "-Xbatch":
             BACKGROUND_COMPILATION.value = False
         case "-esa" | "-enablesystemassertions" | "-dsa" | "-disablesystemassertions":
@@ -256,7 +256,9 @@ def settle_options() -> None:
     sizes.settle_sizes()
     options.processors = machine.processors
     options.log_gc = PRINT_GC.value
-    options.wait_for_compiler = not BACKGROUND_COMPILATION.value
+    options.wait_for_compiler = options.compile_everything or not BACKGROUND_COMPILATION.value
+    if options.compile_everything and (threshold := find_flag("CompileThreshold")) is not None and not threshold.given:
+        set_flag("CompileThreshold=1")
     if TIERED_STOP_AT_LEVEL.value == 0:
         options.interpret_only = True
     if not options.interpret_only:

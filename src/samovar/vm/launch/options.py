@@ -33,6 +33,7 @@ class ModulePatch(Struct):
 
 class Options(Struct):
     interpret_only: bool  # -Xint
+    compile_everything: bool  # -Xcomp
     wait_for_compiler: bool  # -Xcomp or -Xbatch: a thread that asks for a compilation waits for it.
 
     max_heap: int  # -Xmx. Never zero: by default a quarter of the memory that the process may use.

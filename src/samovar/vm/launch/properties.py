@@ -70,7 +70,7 @@ def set_fixed_properties() -> None:
     if options.interpret_only:
         set_property("java.vm.info", "interpreted mode")
     else:
-        set_property("java.vm.info", "compiled mode" if options.wait_for_compiler else "mixed mode")
+        set_property("java.vm.info", "compiled mode" if options.compile_everything else "mixed mode")
         set_property("sun.management.compiler", f"{VM_NAME} compiler")
     if options.boot_class_path:
         set_property("jdk.boot.class.path.append", options.boot_class_path)
