@@ -10,6 +10,7 @@ OPTIONS = (
     # A statepoint's values stay wherever the register allocator has them, rather than being copied to slots of its own.
     "-use-registers-for-deopt-values",
     "-max-registers-for-gc-values=1000",
+    "-restrict-statepoint-remat",  # Recomputing its values just before it could need more registers than there are.
     # These passes take a sixth of code generation's time, and an out-of-order CPU gains little from them.
     "-enable-misched=false",
     "-disable-post-ra",
