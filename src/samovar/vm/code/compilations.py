@@ -11,6 +11,8 @@ from samovar.lowlevel import (
     BareFunction,
     Inline,
     Ptr,
+    List,
+    Ref,
     Span,
     Struct,
     inline,
@@ -23,8 +25,19 @@ from samovar.spec.blob import CODE_HEADER_SIZE, Scope, Site, VirtualObject
 
 if TYPE_CHECKING:
     from samovar.vm.classfile.members import Method
+    from samovar.vm.linking.classes import Home
 
 WHOLE_METHOD = -1  # The `entry_bci` of code that is not entered in a loop.
+
+
+class Mortality(Struct):
+    """What is known about code that depends on classes that can be unloaded (unloading.py)."""
+
+    code: CompiledCode
+    homes: Inline[List[Home]]
+    objects: Span[Ref]  # Its part of the cache's roots.
+    marked_in: int  # The last marking that reached it.
+    may_run_unseen: bool  # It was entrant at some time since the current marking began.
 
 
 class CompiledCode(Struct):
@@ -41,6 +54,7 @@ class CompiledCode(Struct):
     next_loop: CompiledCode | None  # Of the same method.
     entry_bci: int
     code_size: int
+    mortality: Mortality | None
     is_entrant: bool  # New calls may come here.
     is_valid: bool  # Its assumptions hold. Otherwise its frames deoptimize when they are returned to.
 

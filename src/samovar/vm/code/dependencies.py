@@ -96,3 +96,18 @@ def call_site_retargeted(call_site: Ref) -> None:
                 del dependencies.site_targets[position]
                 assumption.call_site.release()
                 free(assumption)
+
+
+def forget_invalid_code() -> None:
+    """Drop what invalid code assumed, which may name classes that are being unloaded. The world is stopped."""
+    with local(List[Class]) as bounds:
+        for bound in dependencies.unique_targets:
+            bounds.append(bound)
+        for bound in bounds:
+            assumption = dependencies.unique_targets.pop(bound)
+            while assumption is not None:
+                following = assumption.next
+                if assumption.code.is_valid:
+                    assume_unique_target(assumption.code, bound, assumption.method, assumption.target)
+                free(assumption)
+                assumption = following

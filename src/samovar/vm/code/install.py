@@ -37,6 +37,7 @@ from samovar.vm.code.deoptimize import deoptimize_at_trap, deoptimize_on_return
 from samovar.vm.code.entrance import make_not_entrant, publish
 from samovar.vm.code.frames import GENERATION, NOP
 from samovar.vm.code.routines import open_selector, routine_address
+from samovar.vm.code.unloading import track
 from samovar.vm.heap.roots import Root
 from samovar.vm.interpreter.execution import Execution
 from samovar.vm.launch.flags import flag
@@ -96,7 +97,9 @@ def install(blob: Span[u8], names: Span[u64], method: Method, entry_bci: int) ->
         code.entry_bci = entry_bci
         parts = local(Parts, next=blob.start + size_of(Header))
         keep_tables(code, header, parts)
+        first_object = cache.object_count
         keep_names(code, header, names)
+        track(code, first_object)
         relocations = Span[Inline[Relocation]](
             reinterpret(Ptr[Inline[Relocation]], parts.take(Relocation, header.relocation_count)),
             header.relocation_count,

@@ -27,6 +27,7 @@ class Queue(Struct):
     filled: Inline[Condition]
     finished: Inline[Condition]
     waiting: Inline[List[Request]]
+    taken: Request | None  # The one being served.
     total_heat: int
 
     def request_for(self, method: Method, bci: int) -> Request:
@@ -61,6 +62,7 @@ class Queue(Struct):
                 hottest = self._hottest()
                 if hottest is not None:
                     self.waiting.remove(hottest)
+                    self.taken = hottest
                     return hottest
                 self.filled.wait(self.lock)
 
@@ -81,6 +83,7 @@ class Queue(Struct):
             request.heat = 0
             request.failed_speculations = 0
             request.is_pending = False
+            self.taken = None
             self.finished.notify_all()
 
     def wait_for(self, request: Request) -> None:

@@ -80,17 +80,20 @@ def _activations_in(item: Frame) -> Iterator[Activation]:
             yield Activation(None, frame)
 
 
+def chunk_activations(chunk: Ref) -> Iterator[Activation]:
+    for item in items(chunk):
+        yield from _activations_in(item)
+
+
 def frozen_slots(chunk: Ref) -> Iterator[Ptr[Ref]]:
     """The references in a chunk's items, for the collector."""
-    for item in items(chunk):
-        for activation in _activations_in(item):
-            yield from activation.reference_slots()
+    for activation in chunk_activations(chunk):
+        yield from activation.reference_slots()
 
 
 def frozen_activations(continuation: Ref) -> Iterator[Activation]:
     """From the top. The loop must not reach a safepoint."""
     chunk = TAIL.get(continuation)
     while chunk:
-        for item in items(chunk):
-            yield from _activations_in(item)
+        yield from chunk_activations(chunk)
         chunk = PARENT.get(chunk)

@@ -9,7 +9,7 @@ from __future__ import annotations
 from samovar.lowlevel import Address, Ptr, Ref, address_of, cold, inline, libc, u32, unlikely
 from samovar.vm.heap.access import after_field_store
 from samovar.vm.heap.mutator import Mutator
-from samovar.vm.heap.objects import extension_at, frame_slots, shape_at
+from samovar.vm.heap.objects import extension_at, frame_slots, kept_by_frames, shape_at
 from samovar.vm.heap.regions import is_young
 from samovar.vm.heap.snapshot import log_reference, snapshot
 
@@ -31,6 +31,8 @@ def _take_from_background(mutator: Mutator, chunk: Ref) -> None:
         if mutator.marking:
             for slot in frame_slots(chunk.address):
                 log_reference(mutator, slot[0])
+            for kept in kept_by_frames(chunk.address):
+                log_reference(mutator, kept)
         else:
             after_chunk_store(mutator, chunk)
         finish_frames(chunk.address)

@@ -69,7 +69,7 @@ def collect_fully(soft_cutoff: int) -> None:
     for start in critical_arrays():
         region_at(start).holds_critical = True
     marker.begin(soft_cutoff)
-    marker.finish()
+    marker.finish(is_concurrent=False)
     with space.lock:
         _choose_moving_regions()
         roots = gather_roots(EVACUATING)

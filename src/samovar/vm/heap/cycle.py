@@ -129,7 +129,7 @@ def _set_marking(marking: bool) -> None:
 
 def finish_marking() -> None:
     _set_marking(False)
-    marker.finish()
+    marker.finish(is_concurrent=True)
     live = 0
     with space.lock:
         for region in regions_in_use():

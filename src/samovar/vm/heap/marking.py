@@ -25,6 +25,7 @@ from samovar.lowlevel import (
     u32,
     unlikely,
 )
+from samovar.vm.code.unloading import is_weak_code_root, kept_by_compiler, note_entrances, unload_code
 from samovar.vm.heap.bitmap import is_unmarked_object, mark_word, mark_words
 from samovar.vm.heap.chunks import claim_frames, finish_frames
 from samovar.vm.heap.objects import (
@@ -32,6 +33,7 @@ from samovar.vm.heap.objects import (
     fixed_slots,
     frame_slots,
     has_simple_slots,
+    kept_by_frames,
     mapped_slots,
     shape_at,
     size_at,
@@ -42,6 +44,8 @@ from samovar.vm.heap.roots import RootSet, registry
 from samovar.vm.heap.shapes import Form, Shape
 from samovar.vm.heap.snapshot import snapshot
 from samovar.vm.heap.strong_roots import gather_roots
+from samovar.vm.interpreter.walk import kept_by_stack
+from samovar.vm.threads.safepoints import all_threads
 
 PREFETCH_DEPTH = 8
 ARRAY_SLICE = 16 << 10  # The bytes of a large array that are scanned at a time.
@@ -70,7 +74,12 @@ class Marker(Struct):
         self.discovers = True
         self.soft_cutoff = soft_cutoff
         for slot in gather_roots(OLD):
-            self.mark_rarely(slot[0])
+            if not is_weak_code_root(slot):
+                self.mark_rarely(slot[0])
+        note_entrances()
+        for thread in all_threads():
+            for kept in kept_by_stack(thread):
+                self.mark_rarely(kept)
         for root_set in registry.sets:
             root_set.is_traced = False
             if root_set.owner is None:
@@ -145,6 +154,8 @@ class Marker(Struct):
         if shape.form == Form.STACK_CHUNK and claim_frames(start):
             for slot in frame_slots(start):
                 self.mark_rarely(slot[0])
+            for kept in kept_by_frames(start):
+                self.mark_rarely(kept)
             finish_frames(start)
 
     def _scan_slice(self) -> None:
@@ -179,17 +190,29 @@ class Marker(Struct):
             for root in root_set.roots():
                 self.mark_rarely(load_racing(root.slot))
 
-    def finish(self) -> None:
+    def finish(self, is_concurrent: bool) -> None:
         """Mark what is left and settle the weak references, with the world stopped and every log handed over."""
-        self.advance(UNLIMITED)
+        from samovar.vm.linking.unloading import unload_classes
+
+        self._complete(is_concurrent)
         self.discovers = False
         process_references(self, self.discovered)
-        self.advance(UNLIMITED)
+        self._complete(is_concurrent)
         for root_set in registry.sets:
             if root_set.is_weak or not root_set.is_traced:
                 for root in root_set.roots():
                     if not root_set.is_traced or not self.survives(root.slot):
                         root.value = NULL
+        unload_code()
+        unload_classes()
+
+    def _complete(self, is_concurrent: bool) -> None:
+        while True:
+            self.advance(UNLIMITED)
+            for kept in kept_by_compiler(is_concurrent):
+                self.mark_rarely(kept)
+            if len(self.unscanned) == 0:
+                return
 
     def survives(self, slot: Ptr[Ref]) -> bool:
         return not is_unmarked_object(slot[0].address)

@@ -159,6 +159,14 @@ def frame_slots(chunk: Address) -> Iterator[Ptr[Ref]]:
     yield from frozen_slots(Ref.at(chunk))
 
 
+def kept_by_frames(chunk: Address) -> Iterator[Ref]:
+    """What keeps the classes and the code of a chunk's frames loaded."""
+    from samovar.vm.continuations.chunks import chunk_activations
+
+    for activation in chunk_activations(Ref.at(chunk)):
+        yield from activation.keepers()
+
+
 def all_slots(start: Address, shape: Shape) -> Iterator[Ptr[Ref]]:
     yield from fixed_slots(start, shape)
     if shape.form == Form.STACK_CHUNK:

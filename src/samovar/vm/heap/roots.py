@@ -82,6 +82,7 @@ class RootSet(Struct):
     is_weak: bool
     owner: Root | None  # A weak root. If there is one, the set keeps its objects alive only while that object lives.
     is_traced: bool  # The current marking has followed its roots.
+    is_abandoned: bool  # It is about to be freed.
     blocks: Inline[List[Ptr[Inline[Root]]]]
     last_block_used: int
     unused: Inline[List[Root]]
@@ -128,6 +129,19 @@ class Registry(Struct):
     lock: Inline[Mutex]  # Guards the lists here, and those of every set.
     sets: Inline[List[RootSet]]
     young: Inline[List[Root]]  # Every root that may point at a young object.
+
+    def forget_abandoned_sets(self) -> None:
+        """The world is stopped."""
+        kept = 0
+        for root_set in self.sets:
+            self.sets[kept] = root_set
+            kept += 0 if root_set.is_abandoned else 1
+        self.sets.length = kept
+        kept = 0
+        for root in self.young:
+            self.young[kept] = root
+            kept += 0 if root.home.is_abandoned else 1
+        self.young.length = kept
 
 
 registry = static(Registry)

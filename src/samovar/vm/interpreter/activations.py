@@ -8,6 +8,7 @@ from typing import NamedTuple
 from samovar.lowlevel import Ptr, Ref, inline, reinterpret, zero
 from samovar.vm.classfile.members import Polymorphic
 from samovar.vm.code.frames import CompiledFrame, Position, compiled_frames
+from samovar.vm.code.unloading import kept_by_code
 from samovar.vm.interpreter.frames import Exit, Frame
 from samovar.vm.interpreter.instructions import ENTRY_BCI
 from samovar.vm.interpreter.references import reference_slots
@@ -30,6 +31,13 @@ class Activation(NamedTuple):
             yield from self.compiled.reference_slots()
         else:
             yield from reference_slots(self.interpreted)
+
+    def keepers(self) -> Iterator[Ref]:
+        """What a marking must reach so that the frame's classes and code are not unloaded."""
+        if self.interpreted is None:
+            yield from kept_by_code(self.compiled.code)
+        else:
+            yield self.interpreted.method.holder.shape.keeper
 
 
 @inline

@@ -51,9 +51,18 @@ def frames_of(thread: Thread, java_thread: Ref) -> Iterator[Position]:
         yield from activation.positions()
 
 
-def stack_roots(thread: Thread) -> Iterator[Ptr[Ref]]:
+def _stacked_activations(thread: Thread) -> Iterator[Activation]:
     record = thread.stack.top
     while record is not thread.stack.base:
-        for activation in activations_in(record):
-            yield from activation.reference_slots()
+        yield from activations_in(record)
         record = record.below
+
+
+def stack_roots(thread: Thread) -> Iterator[Ptr[Ref]]:
+    for activation in _stacked_activations(thread):
+        yield from activation.reference_slots()
+
+
+def kept_by_stack(thread: Thread) -> Iterator[Ref]:
+    for activation in _stacked_activations(thread):
+        yield from activation.keepers()

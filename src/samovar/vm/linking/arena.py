@@ -1,15 +1,17 @@
-"""Memory for class metadata: zeroed, owned by one loader, and below 2 GiB so that an address fits 32 bits.
+"""Memory for class metadata: zeroed, owned by one home, and below 2 GiB so that an address fits 32 bits.
 
 The process maps segments on demand. An arena takes chunks of growing size from them and bumps a pointer through each.
+A chunk's size is a power of two, and one that an unloaded arena gives back is used again at the same size.
 """
 
 from __future__ import annotations
 
-from typing import TypeVar
+from typing import Annotated, TypeVar
 
 from samovar.lowlevel import (
     Address,
     Inline,
+    Length,
     Mutex,
     Ptr,
     Struct,
@@ -17,12 +19,14 @@ from samovar.lowlevel import (
     bytes_of,
     cold,
     copy_bytes,
+    fill_bytes,
     libc,
     panic,
     reinterpret,
     size_of,
     static,
     text_of,
+    trailing_zeros,
 )
 
 T = TypeVar("T")
@@ -34,7 +38,15 @@ SMALLEST_CHUNK = 4 << 10
 LARGEST_CHUNK = 256 << 10
 SEGMENT_SIZE = 16 << 20
 LOWEST_ADDRESS = 512 << 20  # Leaves room below for the program break of a host process.
-ADDRESS_LIMIT = 2 << 30
+ADDRESS_BITS = 31
+ADDRESS_LIMIT = 1 << ADDRESS_BITS
+
+
+class Chunk(Struct):
+    """The header of a chunk."""
+
+    previous: Chunk | None
+    size: int
 
 
 class Space(Struct):
@@ -45,16 +57,10 @@ class Space(Struct):
     end: int
     reserved: int
     used: int
+    unused: Annotated[Ptr[Chunk | None], Length(ADDRESS_BITS)]  # A chain for each power of two.
 
 
 space = static(Space, top=LOWEST_ADDRESS, end=LOWEST_ADDRESS)
-
-
-class Chunk(Struct):
-    """The header of a chunk. The chain is what a loader would give back."""
-
-    previous: Chunk | None
-    size: int
 
 
 class Arena(Struct):
@@ -62,6 +68,7 @@ class Arena(Struct):
 
     lock: Inline[Mutex]
     chunk: Chunk | None
+    size: int  # Of all its chunks.
     top: int
     end: int
 
@@ -99,7 +106,9 @@ class Arena(Struct):
     def grow(self, needed: int) -> None:
         previous = self.chunk
         size = SMALLEST_CHUNK if previous is None else min(2 * previous.size, LARGEST_CHUNK)
-        size = max(size, align_up(needed + size_of(Chunk), SMALLEST_CHUNK))
+        while size < needed + size_of(Chunk):
+            size *= 2
+        self.size += size
         start = take_space(size)
         chunk = reinterpret(Chunk, start)
         chunk.previous = previous
@@ -108,14 +117,26 @@ class Arena(Struct):
         self.top = start + size_of(Chunk)
         self.end = start + size
 
+    def release(self) -> None:
+        with space.lock:
+            while (chunk := self.chunk) is not None:
+                self.chunk = chunk.previous
+                chunk.previous = space.unused[trailing_zeros(chunk.size)]
+                space.unused[trailing_zeros(chunk.size)] = chunk
+                space.used -= chunk.size
+
 
 def take_space(size: int) -> int:
     with space.lock:
+        space.used += size
+        if (chunk := space.unused[trailing_zeros(size)]) is not None:
+            space.unused[trailing_zeros(size)] = chunk.previous
+            fill_bytes(reinterpret(Address, chunk), 0, size)
+            return reinterpret(int, chunk)
         if space.top + size > space.end:
             map_segment(align_up(size, SEGMENT_SIZE))
         start = space.top
         space.top = start + size
-        space.used += size
     return start
 
 

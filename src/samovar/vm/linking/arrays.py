@@ -23,7 +23,7 @@ from samovar.vm.classfile.descriptors import dimensions_of
 from samovar.vm.classfile.members import ACC_ABSTRACT, ACC_FINAL, ACC_PUBLIC
 from samovar.vm.classfile.symbols import intern
 from samovar.vm.exceptions import java_error
-from samovar.vm.linking.classes import SECONDARY, Category, Class, State
+from samovar.vm.linking.classes import SECONDARY, Category, Class, State, boot_loader
 from samovar.vm.linking.creation import allocate_class, kept_classes
 from samovar.vm.linking.failures import ILLEGAL_ARGUMENT, stop_if_peeking
 from samovar.vm.linking.known import KnownClass
@@ -78,7 +78,9 @@ def create_primitives() -> None:
 
 
 def create_primitive(kind: Kind) -> Class:
-    klass = allocate_class(intern(KIND_NAMES[kind]), OBJECT.get().package, ACC_PUBLIC | ACC_ABSTRACT | ACC_FINAL, 0)
+    klass = allocate_class(
+        intern(KIND_NAMES[kind]), OBJECT.get().package, boot_loader, ACC_PUBLIC | ACC_ABSTRACT | ACC_FINAL, 0
+    )
     klass.category = Category.PRIMITIVE
     klass.state = State.INITIALIZED
     klass.element_kind = kind
@@ -99,7 +101,7 @@ def create_array_class(component: Class) -> Class:
         name = intern(f"[{descriptor_of(component)}")
     root = OBJECT.get()
     flags = component.flags & ACC_PUBLIC | ACC_ABSTRACT | ACC_FINAL
-    array = allocate_class(name, component.package, flags, root.vtable_length)
+    array = allocate_class(name, component.package, component.home, flags, root.vtable_length)
     array.category = Category.ARRAY
     array.state = State.INITIALIZED
     array.component = component

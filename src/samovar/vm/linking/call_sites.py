@@ -84,7 +84,7 @@ def publish(holder: Class, index: int, site: CallSite) -> CallSite:
 
 
 def new_site(holder: Class, key: int) -> CallSite:
-    site = holder.loader.arena.new(CallSite)
+    site = holder.home.arena.new(CallSite)
     site.key = key
     return site
 
@@ -144,7 +144,7 @@ def link_dynamic(holder: Class, index: int, key: int) -> CallSite:
         if not exception_is(LINKAGE):
             raise
         error = take_exception()
-        site.failure = holder.loader.roots.add(error)
+        site.failure = holder.home.roots.add(error)
         if publish(holder, index, site) is site:
             raise throw(error) from None
     return publish(holder, index, site)
@@ -154,6 +154,6 @@ def adopt_adapter(holder: Class, site: CallSite, adapter: Ref, box: Ref) -> None
     """An adapter is a static method that takes the instruction's arguments and then the appendix."""
     site.target = member_target(adapter)
     initialize(site.target.holder)
-    holder.loader.roots.add(adapter)  # It keeps the adapter's class alive.
+    holder.home.roots.add(adapter)  # It keeps the adapter's class alive.
     if appendix := load_element(box, 0):
-        site.appendix = holder.loader.roots.add(appendix)
+        site.appendix = holder.home.roots.add(appendix)

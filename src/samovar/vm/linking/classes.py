@@ -12,6 +12,7 @@ from enum import IntEnum
 from typing import Annotated
 
 from samovar.lowlevel import (
+    NULL,
     Atomic,
     Dict,
     Inline,
@@ -95,10 +96,11 @@ class Class(Struct):
     selections: Atomic[u64]  # The mask of the table of pairs, over its address.
     selection_count: u32
 
-    mirror: Ref  # Pinned, and kept alive by the loader's roots.
+    mirror: Ref  # Pinned, and kept alive by its home's roots.
     flags: u32  # The access flags of the class file.
     name: Symbol  # In internal form: `java/lang/String`, `[I`, `int`. A hidden class's ends in `+0x…`.
     loader: Loader
+    home: Home
     package: Package  # An array's is that of its innermost component; a primitive's is java/lang.
     superclass: Class | None  # Object, for interfaces and arrays.
     interfaces: Span[Class]  # Direct ones.
@@ -224,12 +226,31 @@ class Package(Struct):
     source: Symbol | None  # The entry of -Xbootclasspath/a that its classes came from.
 
 
-class Loader(Struct):
-    """Owns the metadata and the heap roots of the classes that it defines."""
+class Home(Struct):
+    """Owns the metadata and the heap roots of classes that are unloaded together (homes.py)."""
 
-    object: Root | None  # The java.lang.ClassLoader. The boot loader has none.
     arena: Inline[Arena]
     roots: Inline[RootSet]
+    definer: Loader  # A loader's is itself.
+    is_mortal: bool
+    is_dead: bool  # Only while it is being unloaded.
+
+    @property
+    def keeper(self) -> Ref:
+        """For the collector: the object that keeps it alive, if it needs one."""
+        owner = self.roots.owner
+        return NULL if owner is None else owner.peek()
+
+    @property
+    def is_reached(self) -> bool:
+        """By the marking under way."""
+        return self.roots.owner is None or self.roots.is_traced
+
+
+class Loader(Home):
+    """The home of the classes that it defines, apart from some hidden ones."""
+
+    object: Root | None  # The java.lang.ClassLoader. The boot loader has none.
     unnamed_module: Inline[Module]
     is_parallel_capable: bool
     is_builtin: bool  # The JDK's platform or application loader.

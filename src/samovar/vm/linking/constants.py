@@ -102,7 +102,7 @@ def resolve_object_slowly(holder: Class, index: int) -> u64:
             value = make_constant(holder, index)
         except Thrown:
             return settle_failure(holder, index)
-    return settle(holder, index, reinterpret(u64, holder.loader.roots.add(value)))
+    return settle(holder, index, reinterpret(u64, holder.home.roots.add(value)))
 
 
 def make_constant(holder: Class, index: int) -> Ref:

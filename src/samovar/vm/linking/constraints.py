@@ -5,11 +5,12 @@ A constraint is a set of loaders that agree on a name, and the class that it mea
 
 from __future__ import annotations
 
-from samovar.lowlevel import Dict, Inline, List, Mutex, Struct, free, new, static
+from samovar.lowlevel import Dict, Inline, List, Mutex, Struct, free, local, new, static
 from samovar.vm.classfile.descriptors import class_name_of, dimensions_of, parameters, result_of
 from samovar.vm.classfile.symbols import Symbol, intern
 from samovar.vm.linking.classes import Class, Loader
 from samovar.vm.linking.failures import LINKAGE, refusal
+from samovar.vm.linking.homes import depend_on
 from samovar.vm.linking.known import bind_known_class
 from samovar.vm.linking.loaders import recorded_class
 from samovar.vm.linking.messages import category_text, loader_text, origin_text
@@ -64,9 +65,13 @@ def constrain_name(name: Symbol, first: Loader, second: Loader) -> bool:
         for loader in merged.loaders:
             kept.loaders.append(loader)
         constraints.by_name[name].remove(merged)
-        merged.loaders.release()
-        free(merged)
+        release_constraint(merged)
         return True
+
+
+def release_constraint(constraint: Constraint) -> None:
+    constraint.loaders.release()
+    free(constraint)
 
 
 def constrain_type(descriptor: str, first: Loader, second: Loader) -> Symbol | None:
@@ -101,6 +106,7 @@ def record_class(klass: Class, loader: Loader) -> Class:
                 constraint.klass = klass
             if loader.is_boot:
                 bind_known_class(klass)
+            depend_on(loader, klass)
             with loader.lock:
                 loader.classes[klass.name] = klass
             return klass
@@ -110,3 +116,26 @@ def record_class(klass: Class, loader: Loader) -> Class:
         f"A different {category_text(agreed)} with the same name was previously loaded by "
         f"{loader_text(agreed.loader)}. ({origin_text(agreed, True)})",
     )
+
+
+def forget_dead_loaders() -> None:
+    with local(List[Symbol]) as unconstrained:
+        for name, candidates in constraints.by_name.items():
+            for position in reversed(range(len(candidates))):
+                if not still_binds(candidates[position]):
+                    release_constraint(candidates.pop(position))
+            if len(candidates) == 0:
+                unconstrained.append(name)
+        for name in unconstrained:
+            constraints.by_name[name].release()
+            free(constraints.by_name.pop(name))
+
+
+def still_binds(constraint: Constraint) -> bool:
+    """Drop its dead loaders, and say whether two remain."""
+    for position in reversed(range(len(constraint.loaders))):
+        if constraint.loaders[position].is_dead:
+            del constraint.loaders[position]
+    if (klass := constraint.klass) is not None and klass.home.is_dead:
+        constraint.klass = None
+    return len(constraint.loaders) > 1

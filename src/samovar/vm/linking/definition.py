@@ -11,10 +11,11 @@ from samovar.vm.classfile.symbols import VOID_SIGNATURE, Symbol, intern, known_s
 from samovar.vm.exceptions import java_error
 from samovar.vm.launch.options import options
 from samovar.vm.launch.statistics import counter
-from samovar.vm.linking.classes import Class, Loader, boot_loader, java_base
+from samovar.vm.linking.classes import Class, Home, Loader, boot_loader, java_base
 from samovar.vm.linking.constraints import record_class
 from samovar.vm.linking.creation import allocate_class, kept_classes
 from samovar.vm.linking.failures import LINKAGE
+from samovar.vm.linking.homes import note_growth
 from samovar.vm.linking.layout import lay_out_instances
 from samovar.vm.linking.libraries import STANDARD_OUTPUT
 from samovar.vm.linking.loaders import list_defined_class, package_in, package_name_of
@@ -63,13 +64,13 @@ def define_boot_class(name: Symbol, content: Span[u8], source: str) -> Class:
     return winner
 
 
-def define_hidden_class(name: str, host: Class, content: Span[u8], domain: Ref, origin: Origin) -> Class:
+def define_hidden_class(name: str, host: Class, home: Home, content: Span[u8], domain: Ref, origin: Origin) -> Class:
     """No loader records a hidden class, and its name, made unique by an address, resolves only in its own pool."""
     loader = host.loader
     with scratch_scope():
-        file = parse_class(content, loader.arena, origin | Origin.HIDDEN | origin_in(loader, host.file.is_trusted), "")
+        file = parse_class(content, home.arena, origin | Origin.HIDDEN | origin_in(loader, host.file.is_trusted), "")
         unique = intern(f"{name if len(name) > 0 else file.name.text}+0x{reinterpret(int, file):016x}")
-        klass = derive_class(file, unique, loader, domain)
+        klass = derive_class(file, unique, home, domain)
         file.pool.resolved[file.this_index] = u64(klass.address)
         announce(klass, f"{host}")
     return klass
@@ -81,7 +82,9 @@ def origin_in(loader: Loader, is_from_jdk: bool) -> Origin:
     return origin | Origin.PRIVILEGED if loader.is_privileged else origin
 
 
-def derive_class(file: ClassFile, name: Symbol, loader: Loader, domain: Ref) -> Class:
+def derive_class(file: ClassFile, name: Symbol, home: Home, domain: Ref) -> Class:
+    loader = home.definer
+    note_growth(home, len(file.content))
     package_name = package_name_of(name.text)
     if not loader.is_privileged and name.text.startswith("java/"):
         culprit = f"Class loader (instance of): {loader_text(loader)}"
@@ -92,7 +95,7 @@ def derive_class(file: ClassFile, name: Symbol, loader: Loader, domain: Ref) -> 
     with local(List[Class]) as interfaces, local(List[Method]) as vtable:
         superclass = load_supertypes(file, loader, interfaces)
         plan_vtable(file, superclass, package, vtable)
-        klass = allocate_class(name, package, file.flags, len(vtable))
+        klass = allocate_class(name, package, home, file.flags, len(vtable))
         for index, method in enumerate(vtable):
             klass.vtable[index] = reinterpret(int, method)
         klass.superclass = superclass

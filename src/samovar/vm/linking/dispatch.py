@@ -149,7 +149,7 @@ def enlarged(klass: Class, table: u64) -> u64:
     """The old table stays in the arena, because other threads may be reading it."""
     old_capacity = int(table >> HALF) + 1
     capacity = max(2 * old_capacity, FIRST_CAPACITY)
-    larger = u64(capacity - 1) << HALF | reinterpret(u64, klass.loader.arena.array(u64, capacity))
+    larger = u64(capacity - 1) << HALF | reinterpret(u64, klass.home.arena.array(u64, capacity))
     for slot in range(old_capacity):
         pair = reinterpret(Ptr[u64], int(u32(table)))[slot]
         if pair != 0:

@@ -128,7 +128,7 @@ def fail(klass: Class) -> Error:
     is_error = exception_is("java/lang/Error")
     exception = take_exception()
     try:
-        klass.failure = klass.loader.roots.add(summary_of(exception))
+        klass.failure = klass.home.roots.add(summary_of(exception))
     except Thrown:
         take_exception()  # With no stack or no memory left, later attempts go without a cause.
     finish(klass, State.FAILED)

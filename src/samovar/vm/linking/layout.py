@@ -106,7 +106,7 @@ def place(klass: Class, kind: Kind, references: List[u32]) -> int:
 
 
 def joined(klass: Class, first: Span[u32], second: Span[u32]) -> Span[u32]:
-    offsets = klass.loader.arena.array(u32, len(first) + len(second))
+    offsets = klass.home.arena.array(u32, len(first) + len(second))
     copy_bytes(offsets, first.start, len(first) * size_of(u32))
     copy_bytes(offsets + len(first), second.start, len(second) * size_of(u32))
     return Span[u32](offsets, len(first) + len(second))

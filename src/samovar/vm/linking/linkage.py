@@ -56,7 +56,7 @@ def link_slowly(klass: Class) -> None:
 
 
 def add_subclass(supertype: Class, klass: Class) -> None:
-    link = klass.loader.arena.new(Subclass)
+    link = klass.home.arena.new(Subclass)
     link.klass = klass
     link.next = supertype.first_subclass
     release_fence()

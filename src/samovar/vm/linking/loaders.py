@@ -5,6 +5,7 @@ from __future__ import annotations
 from samovar.lowlevel import NULL, Mutex, Ref, cold, inline, new, reinterpret, release_fence, static
 from samovar.vm.classfile.symbols import Symbol, intern, known_symbol
 from samovar.vm.linking.classes import Class, Loader, Module, Package, boot_loader, class_of
+from samovar.vm.linking.homes import entrust, make_mortal
 from samovar.vm.linking.known import KnownClass
 
 LOADER = KnownClass("java/lang/ClassLoader")
@@ -39,12 +40,16 @@ def create_loader(java_loader: Ref) -> Loader:
         if VM_LOADER.get(java_loader) == 0:
             klass = class_of(java_loader)
             loader = new(Loader, next=boot_loader.next)
+            loader.definer = loader
             loader.object = loader.roots.add(java_loader)
             loader.is_parallel_capable = bool(PARALLEL_LOCKS.get(java_loader))
             loader.is_privileged = klass.loader.is_boot and klass.name is PLATFORM_LOADER
             loader.is_builtin = loader.is_privileged or (klass.loader.is_boot and klass.name is APPLICATION_LOADER)
             loader.unnamed_module.loader = loader
             loader.unnamed_module.object = loader.roots.add(UNNAMED_MODULE.get(java_loader))
+            if not loader.is_builtin:
+                make_mortal(loader)
+                entrust(loader, java_loader)
             release_fence()
             boot_loader.next = loader
             VM_LOADER.set(java_loader, reinterpret(int, loader))

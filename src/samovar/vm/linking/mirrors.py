@@ -31,7 +31,9 @@ def create_mirror(klass: Class, domain: Ref) -> None:
     mirror = new_mirror(class_class, reference_count, size)
     field_at(u32, mirror, MIRROR_CLASS_OFFSET)[0] = klass.address
     klass.mirror = mirror
-    klass.loader.roots.add(mirror)
+    klass.home.roots.add(mirror)
+    if klass.home.is_mortal:
+        klass.shape.keeper = mirror
     CLASS_LOADER.set(mirror, loader_object(klass.loader))
     MODULE.set(mirror, module_object(klass.module))
     PROTECTION_DOMAIN.set(mirror, domain)

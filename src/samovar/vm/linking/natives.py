@@ -15,9 +15,10 @@ from samovar.vm.heap.strings import new_string
 from samovar.vm.interpreter.walk import java_frames
 from samovar.vm.linking.access import are_nestmates, nest_host, same_package
 from samovar.vm.linking.arrays import array_class_of, primitive_class
-from samovar.vm.linking.classes import Class, boot_loader
+from samovar.vm.linking.classes import Class, Home, boot_loader
 from samovar.vm.linking.definition import define_class, define_hidden_class
 from samovar.vm.linking.failures import ILLEGAL_ARGUMENT
+from samovar.vm.linking.homes import depend_on, entrust, new_hidden_home
 from samovar.vm.linking.initialization import initialize
 from samovar.vm.linking.linkage import link_class
 from samovar.vm.linking.loaders import find_package, loader_object, loader_of, recorded_class
@@ -35,6 +36,7 @@ LONGEST_NAME = 0xFFFF
 # MethodHandleNatives.Constants
 NESTMATE_CLASS = 0x1
 HIDDEN_CLASS = 0x2
+STRONG_LOADER_LINK = 0x4
 ACCESS_VM_ANNOTATIONS = 0x8
 
 
@@ -87,13 +89,29 @@ def define_for_lookup(
     content = Span[u8](start, length)
     if flags & HIDDEN_CLASS == 0:
         klass = define_class(optional_name(name), host.loader, content, domain, "__JVM_LookupDefineClass__")
-    else:
-        nest = nest_host(host) if flags & NESTMATE_CLASS != 0 else None
-        origin = Origin.PRIVILEGED if flags & ACCESS_VM_ANNOTATIONS != 0 else Origin.UNKNOWN
-        klass = define_hidden_class(name, host, content, domain, origin)
+        return prepared(klass, host, initializes)
+    nest = nest_host(host) if flags & NESTMATE_CLASS != 0 else None
+    origin = Origin.PRIVILEGED if flags & ACCESS_VM_ANNOTATIONS != 0 else Origin.UNKNOWN
+    is_tied = flags & STRONG_LOADER_LINK != 0
+    home: Home = host.loader
+    if not is_tied:
+        home = new_hidden_home(host.loader)
+    mirror = NULL
+    try:
+        klass = define_hidden_class(name, host, home, content, domain, origin)
+        mirror = klass.mirror
+        CLASS_DATA.set(mirror, data)
         klass.nest_host = klass if nest is None else nest
-        CLASS_DATA.set(klass.mirror, data)
-    if (not klass.is_hidden or flags & NESTMATE_CLASS != 0) and not same_package(klass, host):
+        if nest is not None:
+            depend_on(home, nest)
+        return prepared(klass, nest, initializes)
+    finally:
+        if not is_tied:
+            entrust(home, mirror)
+
+
+def prepared(klass: Class, neighbour: Class | None, initializes: bool) -> Class:
+    if neighbour is not None and not same_package(klass, neighbour):
         raise java_error(ILLEGAL_ARGUMENT, "Lookup class and defined class are in different packages")
     if initializes:
         initialize(klass)

@@ -75,7 +75,7 @@ def obtain_intrinsic(declaration: Method, kind: Polymorphic, descriptor: Symbol)
         existing = intrinsics.by_signature.get(key)
         if existing is not None:
             return existing
-        method = declaration.holder.loader.arena.new(Method)
+        method = declaration.holder.home.arena.new(Method)
         method.declare(
             declaration.name, descriptor, declaration.flags & ACC_STATIC | ACC_NATIVE | ACC_FINAL | ACC_SYNTHETIC
         )

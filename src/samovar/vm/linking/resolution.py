@@ -62,7 +62,7 @@ def settle_failure(holder: Class, index: int) -> u64:
     if not exception_is(LINKAGE):
         raise Thrown()
     error = take_exception()
-    word = settle(holder, index, reinterpret(u64, holder.loader.roots.add(error)) | FAILED)
+    word = settle(holder, index, reinterpret(u64, holder.home.roots.add(error)) | FAILED)
     if not is_success(word):
         raise throw(error)
     return word

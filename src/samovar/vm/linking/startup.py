@@ -24,6 +24,7 @@ STRING = KnownClass("java/lang/String")
 def start_linking() -> None:
     """This needs symbols, the heap and a current thread. It runs no Java code."""
     boot_loader.unnamed_module.loader = boot_loader
+    boot_loader.definer = boot_loader
     java_base.loader = boot_loader
     java_base.name = JAVA_BASE
     index_known_classes()

@@ -94,7 +94,7 @@ def fill_secondaries(klass: Class, supertypes: Span[Class]) -> None:
     capacity = 1
     while capacity < 2 * len(supertypes):
         capacity *= 2
-    klass.secondaries = klass.loader.arena.array(u32, capacity)
+    klass.secondaries = klass.home.arena.array(u32, capacity)
     klass.secondary_mask = capacity - 1
     for supertype in supertypes:
         slot = supertype.hash & klass.secondary_mask

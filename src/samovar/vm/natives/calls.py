@@ -147,7 +147,7 @@ call_with_many_on_stack = caller_with(MOST_STACK_WORDS)
 
 
 def place_arguments(method: Method) -> None:
-    arguments = method.holder.loader.arena.structs(Argument, method.argument_count)
+    arguments = method.holder.home.arena.structs(Argument, method.argument_count)
     next_integer = CLASS_PLACE + 1 if method.is_static else CLASS_PLACE
     next_float = INTEGER_PLACES
     next_stack = FIRST_STACK_PLACE
