@@ -114,6 +114,12 @@ def collect_everything() -> None:
         _collect_fully("Full (System.gc())", soft_cutoff(free_bytes()))
 
 
+def request_marking() -> None:
+    """Start a cycle unless one is under way, for the sake of memory outside the heap that it can free."""
+    with _heap_stopped():
+        _collect_young(wants_marking=True)
+
+
 def collect_for_stress() -> None:
     with _heap_stopped():
         if sizing.collections % STRESS_FULL_INTERVAL == STRESS_FULL_INTERVAL - 1:
@@ -133,9 +139,9 @@ def _remark() -> None:
             finish_marking()
 
 
-def _collect_young() -> None:
+def _collect_young(wants_marking: bool = False) -> None:
     _remark()
-    is_due = cycle.phase == Phase.IDLE and sizing.wants_marking(space.used - nursery.taken)
+    is_due = cycle.phase == Phase.IDLE and (wants_marking or sizing.wants_marking(space.used - nursery.taken))
     is_concurrent = CONCURRENT_THREADS.value > 0
     group = candidates.next_group if cycle.phase == Phase.MIXING else NO_GROUP
     if (is_due and not is_concurrent) or not _can_evacuate(group):

@@ -5,12 +5,12 @@ Whatever an entity's description mentions gets its handle first, so the compiler
 
 from __future__ import annotations
 
-from samovar.vm.linking.arrays import primitive_class
-from samovar.spec.layout import Kind
 from samovar.lowlevel import NULL, Dict, Inline, List, Ref, Struct, reinterpret, static
+from samovar.spec.layout import Kind
 from samovar.vm.classfile.members import Method
 from samovar.vm.code.unloading import mention, tracker
 from samovar.vm.heap.roots import Root, global_roots
+from samovar.vm.linking.arrays import primitive_class
 from samovar.vm.linking.classes import Class, class_of, class_of_mirror
 from samovar.vm.linking.known import KnownClass
 
@@ -101,10 +101,8 @@ class Handles(Struct):
         """The handles of unloaded classes and methods are never used again, but must stay describable."""
         for position, entry in enumerate(self.metadata):
             handle = 2 * (position + 1)
-            if (
-                entry != 0
-                and (self.method(handle).holder if self.is_method(handle) else self.klass(handle)).home.is_dead
-            ):
+            klass = self.method(handle).holder if self.is_method(handle) else self.klass(handle)
+            if klass.home.is_dead:
                 self.by_address.pop(entry)
                 self.metadata[position] = primitive_class(Kind.VOID).address
 
