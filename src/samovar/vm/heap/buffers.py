@@ -77,7 +77,7 @@ def allocate_slowly(size: int) -> Address:
         nursery.stress_count += 1
         if nursery.stress_count % COLLECT_EVERY.value == 0:
             collect_for_stress()
-    if size > mutator.end - mutator.top:
+    if size > min(mutator.end - mutator.top, LARGE_SIZE):
         return _allocate_collecting(mutator, size, is_pinned=False)
     return _allocate_in_buffer(mutator, size)
 
