@@ -13,6 +13,7 @@ from samovar.lowlevel import (
     Address,
     Ptr,
     Ref,
+    Span,
     bare,
     caller_stack_pointer,
     inline,
@@ -137,11 +138,13 @@ def push_scope(frame: CompiledFrame, index: int, virtuals: Ref) -> None:
         push_scope(frame, scope.caller, virtuals)
     method = method_named(frame, scope.method)
     cells = frame.code.cells + scope.values
-    words = scratch_array(u64, method.max_locals + method.max_stack + scope.value_count)
+    words = scratch_array(u64, scope.value_count)
     for position in range(1, scope.value_count):
         words[position - 1] = value_of(frame, cells[position], virtuals)
     monitor = as_ref(value_of(frame, cells[0], virtuals))
-    resume.push_resumed(current_thread(), method, scope.bci, scope.in_call != 0, words, monitor)
+    resume.push_resumed(
+        current_thread(), method, scope.bci, scope.in_call != 0, Span[u64](words, scope.value_count - 1), monitor
+    )
 
 
 def value_of(frame: CompiledFrame, cell: int, virtuals: Ref) -> u64:

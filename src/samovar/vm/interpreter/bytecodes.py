@@ -76,6 +76,7 @@ CONDITION_COUNT = Op.IF_ICMPEQ - Op.IFEQ
 class Translator(Flow):
     sites: Inline[List[Inline[Site]]]  # Until the code has its place, `counts` is an offset.
     landing: int  # The offset of the latest call's landing.
+    last_result: int  # The word that `push_result` chose.
     depth_in_call: int  # Of the operand stack during that call.
 
     @property
@@ -98,6 +99,7 @@ class Translator(Flow):
             if store.kind == kind and not self.is_on_stack(self.local_word(store.local, kind)):
                 word = self.local_word(store.local, kind)
         self.push(word, kind)
+        self.last_result = word
         return word
 
     def jump_to(self, bci: int) -> None:

@@ -117,7 +117,7 @@ def _busy_loop(header: Instruction, frame: Frame, thread: Thread) -> int:
         reach_safepoint()
     if i32(pc.arrivals - pc.next_request) >= 0:
         pc.next_request = pc.arrivals + LOOP_PERIOD.value
-        if may_compile(frame):
+        if pc.left == 0 and may_compile(frame):
             if frame.method.compilations.loop_entry(pc.bci) is None:
                 request_compilation(frame.method, pc.bci)
             entry = frame.method.compilations.loop_entry(pc.bci)

@@ -51,6 +51,7 @@ class Emitter(Struct):
     method: Method
     bci: int
     output: Inline[List[u64]]
+    latest: int  # The offset of the last instruction.
 
     argument_words: Ptr[u16]  # For each local that the arguments occupy.
     local_count: int
@@ -97,10 +98,10 @@ class Emitter(Struct):
         return reinterpret(Instruction, self.output.span.start + offset // WORD_SIZE)
 
     def emit_sized(self, size: int, handler: BareFunction, result: int, left: int, right: int) -> Instruction:
-        offset = self.offset
+        self.latest = self.offset
         for _ in range(align_up(size, WORD_SIZE) // WORD_SIZE):
             self.output.append(u64(0))
-        instruction = self.at(offset)
+        instruction = self.at(self.latest)
         instruction.handler = handler
         instruction.bci = self.bci
         instruction.result = result

@@ -122,7 +122,8 @@ class JavaStack(Struct):
     base: Frame  # An Exit with no frames, and the lowest record.
     reserved: int  # Bytes mapped at `base`.
     native_calls: int  # Calls from the runtime into Java that have not returned. They pin a virtual thread.
-    resumes_in_call: bool  # The top frame that deoptimization made awaits a result.
+    resume_at: Instruction  # Where the top frame that deoptimization made goes on.
+    resume_word: int  # Where it takes the result that it awaits, or a spare word.
     # Argument i of a call that has no register for it is arguments[i]. The callee takes it before any safepoint.
     arguments: Annotated[Ptr[u64], Length(MAX_ARGUMENTS)]
 

@@ -59,7 +59,7 @@ class Branch(Jump):
 
 
 class Loop(Instruction):
-    """A loop's header, where the frame holds the whole of the JVM's state, and may move to compiled code."""
+    """A loop's header. The frame may move to compiled code here if `left`, the depth of its operand stack, is zero."""
 
     arrivals: u32
     next_request: u32

@@ -103,7 +103,7 @@ def _translate_from(to: Translator, start: int, stop: int) -> bool:
                 to.settle_from(0)
             to.begin(to.reach(bci))
             if block.is_loop:
-                loop = to.emit(Loop, control.loop)
+                loop = to.emit(Loop, control.loop, 0, to.depth)
                 loop.next_request = control.LOOP_PERIOD.value
                 to.profile(SiteKind.LOOP, address_of(loop.arrivals), 1)
         to.bci = bci
