@@ -12,6 +12,7 @@ class StandIn(NamedTuple):
     may_decline: bool = False
     extra: tuple[int, ...] = ()  # Arguments that follow the method's.
     feature: str = ""  # What the CPU must have. The interpreter never uses such a one.
+    is_pure: bool = False  # It touches no memory.
 
 
 def partial(snippet: str, *extra: int, feature: str = "") -> StandIn:
@@ -20,6 +21,11 @@ def partial(snippet: str, *extra: int, feature: str = "") -> StandIn:
 
 # Both the interpreter and compiled code use these.
 FOR_BYTECODE = {
+    **{
+        f"java/lang/Math.{name}(D)D": StandIn(f"math_{name}", is_pure=True)
+        for name in ("sin", "cos", "tan", "exp", "log")
+    },
+    "java/lang/Math.pow(DD)D": StandIn("math_pow", is_pure=True),
     "java/lang/StringLatin1.equals([B[B)Z": StandIn("equal_bytes"),
     "java/lang/StringLatin1.compareTo([B[B)I": StandIn("compare_latin1"),
     "java/lang/StringLatin1.indexOfChar([BIII)I": partial("index_of_latin1_char"),

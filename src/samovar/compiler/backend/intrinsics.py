@@ -40,7 +40,7 @@ def high_product(extension: str) -> Intrinsic:
 
 
 def snippet(stand_in: StandIn) -> Intrinsic:
-    name, may_fail, extra, feature = stand_in
+    name, may_fail, extra, feature, is_pure = stand_in
 
     def lower(out: Emitter, node: Node) -> str:
         template = out.snippets[name]
@@ -53,7 +53,7 @@ def snippet(stand_in: StandIn) -> Intrinsic:
             return out.reference(result)
         return out.emit(f"{'zext' if template.result_type == 'i1' else 'trunc'} {template.result_type} {result} to i32")
 
-    return Intrinsic(lower, may_fail=may_fail, feature=feature)
+    return Intrinsic(lower, is_pure, may_fail, feature)
 
 
 def converted(out: Emitter, value: Node, kind: str) -> str:

@@ -10,6 +10,7 @@ from pathlib import Path
 from samovar.compiler.backend.llvm import Llvm
 from samovar.compiler.backend.objects import UNDEFINED, ElfFile
 from samovar.compiler.backend.snippets import FILE_NAME, Template, alias_tag
+from samovar.spec.intrinsics import FOR_BYTECODE
 from samovar.targets import machine
 
 # What a snippet touches besides its thread. One that is not here may touch anything.
@@ -23,7 +24,7 @@ ALIAS_CLASSES = {
     "mirror_of": "metadata",
 }
 # The calls of these touch nothing that compiled code can see.
-UNSEEN_CALLS = frozenset(("before_store", "keep_alive"))
+UNSEEN_CALLS = {"before_store", "keep_alive", *(each.snippet for each in FOR_BYTECODE.values() if each.is_pure)}
 
 NAME = r'(?:"[^"]*"|[-\w.$]+)'
 DEFINITION = re.compile(rf"^define (.*?)@({NAME})\((.*)\).*\{{\n((?:.*\n)*?)\}}$", re.MULTILINE)

@@ -13,7 +13,6 @@ from samovar.lowlevel import (
     c_callable,
     caller_stack_pointer,
     copy_bytes,
-    extern,
     f32,
     fill_bytes,
     i32,
@@ -30,6 +29,7 @@ from samovar.lowlevel import (
 )
 from samovar.spec.blob import Routine
 from samovar.vm.classfile.members import Method
+from samovar.vm.code.intrinsics.reals import fma, fmaf
 from samovar.vm.code.unwind import throw_in_caller
 from samovar.vm.exceptions import Thrown
 from samovar.vm.heap.access import array_length, elements
@@ -154,14 +154,6 @@ def double_remainder(dividend: float, divisor: float) -> float:
 @c_callable
 def float_remainder(dividend: f32, divisor: f32) -> f32:
     return libc.fmodf(dividend, divisor)
-
-
-@extern
-def fma(left: float, right: float, addend: float) -> float: ...  # type: ignore[empty-body]
-
-
-@extern
-def fmaf(left: f32, right: f32, addend: f32) -> f32: ...  # type: ignore[empty-body]
 
 
 @c_callable

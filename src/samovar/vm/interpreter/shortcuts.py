@@ -1,12 +1,14 @@
-"""Methods that the interpreter does not interpret, because the library's bytecode only emulates one instruction."""
+"""Methods that the interpreter does not interpret, because the VM has an intrinsic for them."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
 
-from samovar.lowlevel import BareFunction, Ptr, build_time, extern, f32, static, tail, u64
+from samovar.lowlevel import BareFunction, Ptr, build_time, cold, static, tail, u64, unlikely
+from samovar.spec.intrinsics import DECLINED
 from samovar.vm.classfile.members import Method, Trait
+from samovar.vm.code.intrinsics.interpreted import KERNELS, Kernel
+from samovar.vm.code.intrinsics.reals import fma, fmaf
 from samovar.vm.interpreter.frames import Frame, Instruction
 from samovar.vm.interpreter.handlers import handler_of, named
 from samovar.vm.interpreter.instructions import ENTRY_BCI
@@ -15,23 +17,32 @@ from samovar.vm.threads.thread import Thread
 from samovar.vm.values import as_double, as_float, float_word, word_of
 
 
-@extern
-def fma(left: float, right: float, addend: float) -> float: ...
-
-
-@extern
-def fmaf(left: f32, right: f32, addend: f32) -> f32: ...
-
-
 @build_time
-def _returning(name: str, compute: Callable[[Ptr[u64]], u64]) -> BareFunction:
-    @named(name)
+def _running(kernel: Kernel) -> BareFunction:
+    run, may_decline = kernel.run, kernel.may_decline
+
+    @named(run.__name__)
     def handler(pc: Instruction, frame: Frame, thread: Thread) -> int:
+        result = run(frame.words)
+        if may_decline and unlikely(result == u64(DECLINED)):
+            start = _bytecode_of(frame.method)
+            return tail(handler_of(start))(start, frame, thread)
         caller = frame.below
-        following = land(caller, compute(frame.words))
+        following = land(caller, result)
         return tail(handler_of(following))(following, caller, thread)
 
     return handler
+
+
+@cold
+def _bytecode_of(method: Method) -> Instruction:
+    """Give up the shortcut for good. A kernel declines only arguments for which the method will throw."""
+    from samovar.vm.interpreter.translator import translate
+
+    translate(method)
+    translation = method.execution.translation
+    assert translation is not None
+    return translation.code
 
 
 def _root(words: Ptr[u64]) -> u64:
@@ -46,20 +57,21 @@ def _fused_floats(words: Ptr[u64]) -> u64:
     return float_word(fmaf(as_float(words[0]), as_float(words[1]), as_float(words[2])))
 
 
-_SHORTCUTS = tuple(
-    (name, descriptor, static(Instruction, handler=_returning(compute.__name__, compute), bci=ENTRY_BCI))
-    for name, descriptor, compute in (
-        ("sqrt", "(D)D", _root),
-        ("fma", "(DDD)D", _fused),
-        ("fma", "(FFF)F", _fused_floats),
-    )
+_KERNELS = (
+    Kernel("java/lang/Math", "sqrt", "(D)D", _root),
+    Kernel("java/lang/StrictMath", "sqrt", "(D)D", _root),
+    Kernel("java/lang/Math", "fma", "(DDD)D", _fused),
+    Kernel("java/lang/Math", "fma", "(FFF)F", _fused_floats),
+    *KERNELS,
 )
+_SHORTCUTS = tuple((kernel, static(Instruction, handler=_running(kernel), bci=ENTRY_BCI)) for kernel in _KERNELS)
 
 
 def shortcut_for(method: Method) -> Instruction | None:
     """What to run in place of the method's bytecode, if anything."""
-    if method.has(Trait.INTRINSIC_CANDIDATE) and method.holder.name.text in ("java/lang/Math", "java/lang/StrictMath"):
-        for name, descriptor, start in _SHORTCUTS:
-            if method.name.text == name and method.descriptor.text == descriptor:
+    if method.has(Trait.INTRINSIC_CANDIDATE) and method.holder.loader.is_boot:
+        for kernel, start in _SHORTCUTS:
+            is_named = method.name.text == kernel.name and method.descriptor.text == kernel.descriptor
+            if is_named and method.holder.name.text == kernel.holder:
                 return start
     return None

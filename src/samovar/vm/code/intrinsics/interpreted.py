@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from samovar.lowlevel import Ptr, build_time, u64
 from samovar.spec.intrinsics import FOR_BYTECODE, StandIn
-from samovar.vm.code.intrinsics import big_integers, codecs, strings
+from samovar.vm.code.intrinsics import big_integers, codecs, reals, strings
 from samovar.vm.natives.entry import named_after, types_of, word_reader
 from samovar.vm.values import word_of
 
-SNIPPETS = vars(big_integers) | vars(codecs) | vars(strings)
+SNIPPETS = vars(big_integers) | vars(codecs) | vars(reals) | vars(strings)
 
 
 class Kernel(NamedTuple):
@@ -17,6 +17,7 @@ class Kernel(NamedTuple):
     name: str
     descriptor: str
     run: Callable[[Ptr[u64]], u64]
+    may_decline: bool = False
 
 
 @build_time
@@ -34,7 +35,7 @@ def kernel(key: str, stand_in: StandIn) -> Kernel:
 
     holder, _, method = key.partition(".")
     name, parenthesis, descriptor = method.partition("(")
-    return Kernel(holder, name, parenthesis + descriptor, named_after(function, run, "on_words"))
+    return Kernel(holder, name, parenthesis + descriptor, named_after(function, run, "on_words"), stand_in.may_decline)
 
 
 KERNELS = tuple(kernel(key, stand_in) for key, stand_in in FOR_BYTECODE.items() if not stand_in.feature)
