@@ -85,7 +85,7 @@ class Result:
 
 
 def run_tests(suite, tests, vm, work, flags=(), timeout_factor=1):
-    """Results by name. A file with several tests gives names such as File.java#id0, and one that does not apply none."""
+    """Results by name, such as File.java or File.java#id0. A test that does not apply has none."""
     results = {}
     for root in ROOTS:
         if not (chosen := [test for test in tests if root_of(suite, test) == root]):
