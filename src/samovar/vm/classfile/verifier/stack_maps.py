@@ -67,8 +67,12 @@ class Table(Struct):
     bci: int  # Of the last frame read.
 
     def error(self, problem: str) -> Thrown:
-        """Inference gets no second opinion on these."""
+        """The table itself is malformed, which not even version 50 forgives."""
         return format_error(f"StackMapTable format error: {problem}")
+
+    def misfit(self, problem: str) -> Thrown:
+        """The table does not fit the code."""
+        return self.state.format_error(f"StackMapTable format error: {problem}")
 
     def number(self, size: int) -> int:
         if self.end - self.position < size:
@@ -104,7 +108,7 @@ class Table(Struct):
         for _ in range(count):
             _add_local(frame, self.read_type())
         if frame.local_count > self.state.method.max_locals:
-            raise self.error("bad type array size")
+            raise self.misfit("bad type array size")
 
     def read_stack(self, frame: Frame, count: int) -> None:
         frame.stack = scratch_array(Type, 2 * count)
@@ -117,13 +121,13 @@ class Table(Struct):
                 frame.stack[frame.depth] = second_half(value)
                 frame.depth += 1
         if frame.depth > self.state.method.max_stack:
-            raise self.error("bad type array size")
+            raise self.misfit("bad type array size")
 
     def chop(self, frame: Frame, count: int) -> None:
         while count:
             last = frame.last_local
             if last is None:
-                raise self.error("bad type array size")
+                raise self.misfit("bad type array size")
             frame.last_local = last.previous
             frame.local_count -= 1
             count -= 0 if is_second_half(last.value) else 1
@@ -146,7 +150,7 @@ class Table(Struct):
                 raise self.error("bad class index")
             return state.class_type(operand)
         if not state.starts_instruction(operand) or state.code[operand] != Op.NEW:
-            raise self.error("bad offset for Uninitialized")
+            raise self.misfit("bad offset for Uninitialized")
         return types.uninitialized(operand)
 
 
