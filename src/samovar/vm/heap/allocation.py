@@ -37,7 +37,7 @@ def try_new_object(mutator: Mutator, klass: Class, size: int) -> Ref:
 @snippet
 def try_new_array(mutator: Mutator, klass: Class, length: int, element_shift: int) -> Ref:
     """`length` is any Java int: a negative one reads as too long."""
-    array = try_new_object(mutator, klass, array_size(u32(length), element_shift))
+    array = try_new_object(mutator, klass, array_size(u32(length) << element_shift))
     if array:
         field_at(i32, array, ARRAY_LENGTH_OFFSET)[0] = length
     return array
@@ -74,7 +74,7 @@ def register_finalizer(instance: Ref) -> None:
 def new_array(klass: Class, length: int) -> Ref:
     """`klass` is the array's own class. Raises NegativeArraySizeException too."""
     _check_length(length)
-    array = new_sized(klass, array_size(length, klass.shape.element_shift))
+    array = new_sized(klass, array_size(length * klass.shape.element_size))
     field_at(i32, array, ARRAY_LENGTH_OFFSET)[0] = length
     return array
 

@@ -6,6 +6,7 @@ from samovar.lowlevel import Address, Struct, cold, fill_bytes, static, unlikely
 from samovar.vm.heap.cards import note_object
 from samovar.vm.heap.mutator import Mutator
 from samovar.vm.heap.objects import write_gap
+from samovar.vm.heap.pinning import pinned
 from samovar.vm.heap.regions import (
     LARGE,
     LARGE_SIZE,
@@ -36,7 +37,6 @@ class Nursery(Struct):
     """Guarded by the space's lock."""
 
     eden: Region | None  # The region that buffers are being cut from.
-    pinned: Region | None
     taken: int  # The regions taken for young objects since the last collection.
     stress_count: int
     pause_wanted: bool  # Concurrent marking needs the next thread that asks for memory to stop the world.
@@ -154,15 +154,12 @@ def _allocate_small(mutator: Mutator, size: int, has_collected: bool) -> Address
 
 def _allocate_small_pinned(size: int) -> Address:
     with space.lock:
-        region = nursery.pinned
-        if region is None or region.end - region.top < size:
+        while not (start := pinned.take(size)):
             region = _take(1, PINNED, ignores_eden_size=True)
             if region is None:
                 return Address.null()
-            nursery.pinned = region
-        start = region.top
-        region.top = start + size
-    _zero(start, start + size)
+            pinned.region = region
+    fill_bytes(start, 0, size)
     note_object(start, size)
     return start
 

@@ -22,16 +22,17 @@ from samovar.lowlevel import (
     u64,
 )
 from samovar.vm.heap.bitmap import bit_index, clear_marks, marked_objects
-from samovar.vm.heap.buffers import nursery
 from samovar.vm.heap.cards import note_object
 from samovar.vm.heap.critical import critical_arrays
 from samovar.vm.heap.marking import marker
 from samovar.vm.heap.objects import all_slots, has_simple_slots, mapped_slots, shape_at
+from samovar.vm.heap.pinning import pinned
 from samovar.vm.heap.regions import (
     EVACUATING,
     FREE,
     LARGE,
     OLD,
+    PINNED,
     YOUNG,
     YOUNG_LARGE,
     Region,
@@ -88,7 +89,7 @@ def collect_fully(soft_cutoff: int) -> None:
 
 def _choose_moving_regions() -> None:
     for region in regions_in_use():
-        if region.live == 0 and region is not nursery.pinned:
+        if region.live == 0 and region is not pinned.region:
             free_region(region)
         elif region.state == YOUNG_LARGE:
             region.become(LARGE)
@@ -180,6 +181,9 @@ def _settle(region: Region) -> None:
         region.become(OLD)
     elif region.state != LARGE:
         fill_gaps(region)
+    if region.state == PINNED:
+        region.sweep_top = region.top
+        pinned.offer_gaps(region)
     clear_marks(region)
     forget_groups(region)
     region.holds_critical = False

@@ -17,6 +17,7 @@ from samovar.vm.heap.bitmap import clear_marks
 from samovar.vm.heap.buffers import nursery
 from samovar.vm.heap.gang import start_native_thread
 from samovar.vm.heap.marking import marker
+from samovar.vm.heap.pinning import pinned
 from samovar.vm.heap.references import soft_cutoff
 from samovar.vm.heap.regions import REGION_SIZE, layout, regions_in_use
 from samovar.vm.heap.sizing import sizing
@@ -137,7 +138,7 @@ def finish_marking() -> None:
                 continue
             region.sweep_top = region.top
             live += region.live
-            if region.live == 0 and region.start < region.mark_top == region.top and region is not nursery.pinned:
+            if region.live == 0 and region.start < region.mark_top == region.top and region is not pinned.region:
                 free_region(region)
     freed = choose_candidates()
     sizing.after_marking(live, freed)

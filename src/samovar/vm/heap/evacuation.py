@@ -56,7 +56,7 @@ from samovar.vm.heap.regions import (
     region_at,
     state_of,
 )
-from samovar.vm.heap.shapes import Form, Shape
+from samovar.vm.heap.shapes import Shape
 from samovar.vm.heap.sizing import MAX_AGE, sizing
 from samovar.vm.heap.space import clean_cards, space, take_regions
 
@@ -233,8 +233,8 @@ class Evacuator(Struct):
         if likely(has_simple_slots(shape)):
             for slot in mapped_slots(holder, shape):
                 self.visit(slot, is_old=True)
-        elif shape.form == Form.REFERENCE_ARRAY:
-            for slot in element_slots(holder, run.start, run.end):
+        elif shape.has_element_slots:
+            for slot in element_slots(holder, shape, run.start, run.end):
                 self.visit(slot, is_old=True)
         elif not shape.is_leaf:
             for slot in all_slots(holder, shape):

@@ -38,6 +38,7 @@ from samovar.vm.heap.objects import (
     shape_at,
     size_at,
 )
+from samovar.vm.heap.pinning import pinned
 from samovar.vm.heap.references import is_discoverable, process_references, referent_slot
 from samovar.vm.heap.regions import LARGE_SIZE, OLD, region_at
 from samovar.vm.heap.roots import RootSet, registry
@@ -68,6 +69,7 @@ class Marker(Struct):
     def begin(self, soft_cutoff: int) -> None:
         """Mark from the roots, with the world stopped and each `mark_top` set."""
         snapshot.phases += 1
+        pinned.gaps.clear()
         self.unscanned.clear()
         self.arrays.clear()
         self.discovered.clear()
@@ -138,7 +140,7 @@ class Marker(Struct):
             self._scan_other(start, shape, size)
 
     def _scan_other(self, start: Address, shape: Shape, size: int) -> None:
-        if shape.form == Form.REFERENCE_ARRAY and size > ARRAY_SLICE:
+        if shape.has_element_slots and size > ARRAY_SLICE:
             rest = self.arrays.append_zeroed()
             rest.start = start
             rest.scanned = start
@@ -160,7 +162,7 @@ class Marker(Struct):
 
     def _scan_slice(self) -> None:
         rest = self.arrays[len(self.arrays) - 1]
-        for slot in element_slots(rest.start, rest.scanned, rest.scanned + ARRAY_SLICE):
+        for slot in element_slots(rest.start, shape_at(rest.start), rest.scanned, rest.scanned + ARRAY_SLICE):
             self.mark(load_racing(slot))
         rest.scanned += ARRAY_SLICE
         if rest.scanned - rest.start >= size_at(rest.start, shape_at(rest.start)):

@@ -69,6 +69,11 @@ def is_gap(start: Address) -> bool:
 
 
 @inline
+def gap_size(start: Address) -> int:
+    return second_half(header_at(start)[0])
+
+
+@inline
 def shape_in(header: u64) -> Shape:
     return reinterpret(Class, first_half(header)).shape
 
@@ -89,8 +94,8 @@ def length_at(start: Address) -> int:
 
 
 @inline
-def array_size(length: int, element_shift: int) -> int:
-    return align_up(ARRAY_BASE_OFFSET + (length << element_shift), OBJECT_ALIGNMENT)
+def array_size(element_bytes: int) -> int:
+    return align_up(ARRAY_BASE_OFFSET + element_bytes, OBJECT_ALIGNMENT)
 
 
 @inline
@@ -106,8 +111,8 @@ def extension_of(ref: Ref) -> Extension:
 def size_at(start: Address, shape: Shape) -> int:
     if likely(shape.form <= Form.PHANTOM):
         return shape.size
-    if shape.form >= Form.REFERENCE_ARRAY:
-        return array_size(length_at(start), shape.element_shift)
+    if shape.form >= Form.LEAF_ARRAY:
+        return array_size(length_at(start) * shape.element_size)
     return extension_at(start, shape).size
 
 
@@ -120,7 +125,7 @@ def objects_between(start: Address, end: Address) -> Iterator[Address]:
     at = start
     while at < end:
         if is_gap(at):
-            at += second_half(header_at(at)[0])
+            at += gap_size(at)
         else:
             following = at + size_at(at, shape_at(at))
             yield at
@@ -147,10 +152,20 @@ def slots_between(first: Ptr[Ref], end: Ptr[Ref]) -> Iterator[Ptr[Ref]]:
         slot += 1
 
 
-def element_slots(start: Address, low: Address, high: Address) -> Iterator[Ptr[Ref]]:
-    """Those of a reference array's slots that lie in [low, high)."""
-    first = slot_at(start, ARRAY_BASE_OFFSET)
-    yield from slots_between(max(first, slot_at(low, 0)), min(first + length_at(start), slot_at(high, 0)))
+def element_slots(start: Address, shape: Shape, low: Address, high: Address) -> Iterator[Ptr[Ref]]:
+    """Those of an array's slots that lie in [low, high)."""
+    first = start + ARRAY_BASE_OFFSET
+    low = max(low, first)
+    high = min(high, first + length_at(start) * shape.element_size)
+    if likely(shape.form == Form.REFERENCE_ARRAY):
+        yield from slots_between(slot_at(low, 0), slot_at(high, 0))
+    else:
+        element = low - (low - first) % shape.element_size
+        while element < high:
+            for offset in shape.element_offsets:
+                if low <= element + offset < high:
+                    yield slot_at(element, offset)
+            element += shape.element_size
 
 
 def frame_slots(chunk: Address) -> Iterator[Ptr[Ref]]:
@@ -178,11 +193,8 @@ def fixed_slots(start: Address, shape: Shape) -> Iterator[Ptr[Ref]]:
     yield from mapped_slots(start, shape)
     for offset in shape.far_offsets:
         yield slot_at(start, offset)
-    first = slot_at(start, ARRAY_BASE_OFFSET)
-    count = 0
-    if shape.form == Form.REFERENCE_ARRAY:
-        count = length_at(start)
+    if shape.has_element_slots:
+        yield from element_slots(start, shape, start, start + size_at(start, shape))
     elif shape.form == Form.MIRROR:
         first = slot_at(start, shape.size + EXTENSION_SIZE)
-        count = extension_at(start, shape).detail
-    yield from slots_between(first, first + count)
+        yield from slots_between(first, first + extension_at(start, shape).detail)

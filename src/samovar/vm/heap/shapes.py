@@ -8,6 +8,7 @@ from samovar.lowlevel import Ref, Span, Struct, align_up, i32, u32, u64
 from samovar.spec.layout import OBJECT_ALIGNMENT, REFERENCE_SIZE
 
 MAPPED_BYTES = 64 * REFERENCE_SIZE  # How much of an object `Shape.slot_map` describes.
+FLAT_SHIFT = 20  # So large that `try_new_array` fails for any flat array that has elements.
 
 
 class Form(IntEnum):
@@ -20,8 +21,9 @@ class Form(IntEnum):
     PHANTOM = 4
     MIRROR = 5
     STACK_CHUNK = 6
-    REFERENCE_ARRAY = 7
-    PRIMITIVE_ARRAY = 8
+    LEAF_ARRAY = 7  # Its elements hold no reference.
+    REFERENCE_ARRAY = 8
+    FLAT_ARRAY = 9  # Its elements are values, with references in them.
 
 
 class Extension(Struct):
@@ -40,7 +42,9 @@ class Shape(Struct):
     size: i32  # Of an instance, aligned, without any extension.
     slot_map: u64  # Bit n is set when there is a reference at offset 4n.
     far_offsets: Span[u32]  # Every reference's offset, but only if `slot_map` cannot hold them all.
-    element_shift: i32
+    element_size: i32
+    element_shift: i32  # The logarithm of that size, or FLAT_SHIFT.
+    element_offsets: Span[u32]  # Of the references within an element of a flat array.
     is_leaf: bool  # Its objects hold no reference.
     keeper: Ref  # Of a class that can be unloaded: its mirror, which each of its objects keeps alive.
 
@@ -56,6 +60,19 @@ class Shape(Struct):
             self.slot_map |= u64(1) << (offset // REFERENCE_SIZE)
 
     def describe_arrays(self, element_shift: int, holds_references: bool) -> None:
-        self.form = Form.REFERENCE_ARRAY if holds_references else Form.PRIMITIVE_ARRAY
+        self.form = Form.REFERENCE_ARRAY if holds_references else Form.LEAF_ARRAY
+        self.element_size = 1 << element_shift
         self.element_shift = element_shift
         self.is_leaf = not holds_references
+
+    def describe_flat_arrays(self, element_size: int, offsets: Span[u32]) -> None:
+        """`offsets` lives as long as the class. If there are any, they and the size are multiples of a reference's."""
+        self.is_leaf = len(offsets) == 0
+        self.form = Form.LEAF_ARRAY if self.is_leaf else Form.FLAT_ARRAY
+        self.element_size = element_size
+        self.element_shift = FLAT_SHIFT
+        self.element_offsets = offsets
+
+    @property
+    def has_element_slots(self) -> bool:
+        return self.form >= Form.REFERENCE_ARRAY

@@ -12,11 +12,13 @@ from samovar.vm.heap.cards import note_object, remember_slot
 from samovar.vm.heap.chunks import claim_frames, finish_frames
 from samovar.vm.heap.marking import load_racing
 from samovar.vm.heap.objects import element_slots, fixed_slots, frame_slots, objects_between, shape_at, write_gap
+from samovar.vm.heap.pinning import pinned
 from samovar.vm.heap.regions import (
     CANDIDATE,
     FREE,
     LARGE,
     OLD,
+    PINNED,
     REGION_SIZE,
     Region,
     layout,
@@ -96,12 +98,18 @@ def sweep_region(index: int) -> None:
     if head.state != LARGE:
         fill_gaps(region)
     clear_marks(region)
-    if candidates.group_count == 0 or head.sweep_top <= region.start:
-        return
+    if candidates.group_count > 0 and head.sweep_top > region.start:
+        _remember_candidates(head, region)
+    if region.state == PINNED:
+        with space.lock:
+            pinned.offer_gaps(region)
+
+
+def _remember_candidates(head: Region, region: Region) -> None:
     for start in objects_between(head.start, head.sweep_top):
         shape = shape_at(start)
-        if shape.form == Form.REFERENCE_ARRAY:
-            for slot in element_slots(start, region.start, region.end):
+        if shape.has_element_slots:
+            for slot in element_slots(start, shape, region.start, region.end):
                 _remember_if_needed(slot, region)
         elif head is region:
             for slot in fixed_slots(start, shape):

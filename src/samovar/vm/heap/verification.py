@@ -25,7 +25,6 @@ from samovar.vm.heap.regions import (
     state_of,
 )
 from samovar.vm.heap.roots import registry
-from samovar.vm.heap.shapes import Form
 from samovar.vm.heap.strong_roots import gather_roots
 from samovar.vm.launch.flags import flag
 from samovar.vm.linking.classes import class_of
@@ -104,7 +103,7 @@ def _check_target(slot: Ptr[Ref], holder: Address) -> None:
 def _check_remembered(slot: Ptr[Ref], holder: Address, region: Region) -> None:
     ref = slot[0]
     card = card_index(reinterpret(Address, slot))
-    is_array = shape_at(holder).form == Form.REFERENCE_ARRAY
+    is_array = shape_at(holder).has_element_slots
     if layout.cards[card] != CLEAN or (not is_array and layout.cards[card_index(holder)] != CLEAN):
         return
     if is_young(ref):
