@@ -13,7 +13,8 @@ public class Churn extends ClassLoader {
     }
 
     static long residentKilobytes() throws Exception {
-        return Long.parseLong(Files.readString(Path.of("/proc/self/status")).replaceAll("(?s).*VmRSS:\\\\s*(\\\\d+).*", "$1"));
+        String status = Files.readString(Path.of("/proc/self/status"));
+        return Long.parseLong(status.replaceAll("(?s).*VmRSS:\\\\s*(\\\\d+).*", "$1"));
     }
 
     public static void main(String[] args) throws Exception {
