@@ -64,7 +64,7 @@ def next_float_argument(va_list: Address) -> Address:
 POST_CALL_NOP = post_call_nop(bytes.fromhex("0f1f8400 00000000"), (BitField(32, 32),), slot_bits=10)
 CALL, CALL_SIZE = 0xE8, 5
 CALL_THROUGH_R13 = 0x55FF41  # call [r13 + disp8]
-R_PC32, R_PLT32, R_32, R_32S, R_TPOFF32 = 2, 4, 10, 11, 23
+R_64, R_PC32, R_PLT32, R_32, R_32S, R_TPOFF32 = 1, 2, 4, 10, 11, 23
 
 PUSH_HIGH_REGISTERS = "4157 4156 4155 4154 4153 4152 4151 4150"  # r15 to r8
 PUSH_LOW_REGISTERS = "54 55 57 56 53 51 52 50"  # rsp, rbp, rdi, rsi, rbx, rcx, rdx, rax
@@ -83,6 +83,9 @@ def write_method_call(at: Address, entry_offset: int) -> None:
 
 
 def relocate(at: Address, address: int, form: int, value: int) -> bool:
+    if form == R_64:
+        write_number(at, 0, 8, u64(value))
+        return True
     if form in (R_PC32, R_PLT32):
         value -= address
     elif form not in (R_32, R_32S, R_TPOFF32):

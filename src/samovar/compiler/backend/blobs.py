@@ -3,6 +3,7 @@
 import struct
 from collections.abc import Iterable
 from functools import cache
+from typing import Any
 
 from samovar.compiler.backend.function import FunctionWriter
 from samovar.compiler.backend.objects import ALLOCATED, UNDEFINED, ElfFile, StackMaps, read_stack_maps
@@ -15,6 +16,7 @@ from samovar.spec.blob import Referent
 FIELD_FORMATS = {"u8": "B", "u16": "H", "u32": "I", "i32": "i"}
 STACK_MAPS = ".llvm_stackmaps"
 POOL_WORD_SIZE = 4
+LONGEST_RELOCATION = 8
 
 
 @cache
@@ -34,6 +36,7 @@ class Blob:
         self._pool: dict[str, int] = {}
         maps = self._lay_out()
         self._relocate()
+        self._check_forms()
         self.frame_size = maps.stack_size + self._generation.pushed_by_call
         self.tables = Tables(writer.graph, writer.machine, maps.constants)
         for statepoint in sorted(maps.statepoints):
@@ -69,6 +72,12 @@ class Blob:
             else:
                 referent, index = self._referent(symbol.name)
             self.relocations.append((self._starts[section] + offset, addend, index, form, referent))
+
+    def _check_forms(self) -> None:
+        scratch: Any = bytearray(LONGEST_RELOCATION)
+        for form in {form for *_, form, _ in self.relocations}:
+            if not self._generation.relocate(scratch, 0, form, 0):
+                raise LookupError(f"the VM cannot apply a relocation of type {form}")
 
     def _referent(self, symbol: str) -> tuple[Referent, int]:
         if symbol not in self._referents:

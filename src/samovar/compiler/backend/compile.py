@@ -8,30 +8,12 @@ from llvmlite.binding import ModuleRef
 from samovar.compiler.backend.blobs import Blob
 from samovar.compiler.backend.function import FunctionWriter
 from samovar.compiler.backend.listing import listing
-from samovar.compiler.backend.liveness import Liveness
 from samovar.compiler.backend.llvm import Llvm
 from samovar.compiler.backend.snippets import Snippets
 from samovar.compiler.graph.nodes import Graph
 from samovar.targets import machine_named
 
-LEAST_TIGHT_TRIPS = 12  # For each run of the method.
 Dump = Callable[[str, str], None]  # Receives the name of a stage, and the method's text after it.
-
-
-def has_tight_loop(graph: Graph, liveness: Liveness) -> bool:
-    """Whether much time goes to a loop with no safepoint. Only there does LLVM's full pipeline repay its cost."""
-    position = {block: index for index, block in enumerate(graph.blocks)}
-    for header in liveness.loop_headers:
-        body = {header}
-        pending = [block for block in header.predecessors if position[block] >= position[header]]
-        for block in pending:
-            if block not in body:
-                body.add(block)
-                pending += block.predecessors
-        has_safepoint = any(node in liveness.across for block in body for node in block.nodes)
-        if header.frequency >= LEAST_TIGHT_TRIPS and not has_safepoint:
-            return True
-    return False
 
 
 class Backend:
@@ -55,4 +37,4 @@ class Backend:
         return blob.packed(listing(blob, writer).encode() if self._print_assembly else b"")
 
     def optimized(self, text: str, writer: FunctionWriter) -> ModuleRef:
-        return self.llvm.optimized(text, is_thorough=has_tight_loop(writer.graph, writer.liveness))
+        return self.llvm.optimized(text, is_thorough=writer.out.is_thorough)

@@ -19,7 +19,8 @@ WEIGHT_SCALE = 1 << 20
 
 
 class Emitter:
-    def __init__(self, symbols: Symbols, snippets: Snippets) -> None:
+    def __init__(self, symbols: Symbols, snippets: Snippets, is_thorough: bool) -> None:
+        self.is_thorough = is_thorough  # LLVM's full pipeline will run.
         self.symbols = symbols
         self.snippets = snippets
         self.lines: list[str] = []

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from samovar.compiler.backend import arithmetic, memory, packed
 from samovar.compiler.backend.emitter import RARELY, TYPES, Emitter
 from samovar.compiler.backend.intrinsics import INTRINSICS
-from samovar.compiler.backend.liveness import Liveness, in_order
+from samovar.compiler.backend.liveness import Liveness, has_tight_loop, in_order
 from samovar.compiler.backend.sites import Sites
 from samovar.compiler.backend.snippets import Snippets
 from samovar.compiler.backend.states import States
@@ -46,8 +46,8 @@ class FunctionWriter:
         self.graph = graph
         self.machine = machine
         self.symbols = Symbols(graph, machine)
-        self.out = Emitter(self.symbols, snippets)
         self.liveness = Liveness(graph, states)
+        self.out = Emitter(self.symbols, snippets, has_tight_loop(graph, self.liveness))
         self.sites = Sites(self.out, states, self.liveness)
         self._features = features | {""}
         self._registers = machine.bare_registers - 1  # The Method takes one.

@@ -4,6 +4,7 @@ from samovar.compiler.backend.states import FLOATING, States
 from samovar.compiler.graph import operations as op
 from samovar.compiler.graph.nodes import REFERENCE, Block, Graph, Node
 
+LEAST_TIGHT_TRIPS = 12  # For each run of the method.
 SAFEPOINTS = frozenset((op.CALL, op.POLL, op.NEW_OBJECT, op.NEW_ARRAY, op.NEW_MULTI_ARRAY, op.LOCK))
 
 
@@ -55,6 +56,22 @@ class Liveness:
                     live.add(value)
         live.difference_update(block.phis)
         return live
+
+
+def has_tight_loop(graph: Graph, liveness: Liveness) -> bool:
+    """Whether much time goes to a loop with no safepoint. Only there does LLVM's full pipeline repay its cost."""
+    position = {block: index for index, block in enumerate(graph.blocks)}
+    for header in liveness.loop_headers:
+        body = {header}
+        pending = [block for block in header.predecessors if position[block] >= position[header]]
+        for block in pending:
+            if block not in body:
+                body.add(block)
+                pending += block.predecessors
+        has_safepoint = any(node in liveness.across for block in body for node in block.nodes)
+        if header.frequency >= LEAST_TIGHT_TRIPS and not has_safepoint:
+            return True
+    return False
 
 
 def in_order(nodes: set[Node]) -> list[Node]:

@@ -29,7 +29,9 @@ def element_tag(out: Emitter, access: Access) -> str:
 def element_address(out: Emitter, array: Node, index: Node, kind: Kind) -> str:
     if index.operation is op.CONSTANT:
         return out.address(array, ARRAY_BASE_OFFSET + (index.data << KIND_SHIFTS[kind]))
-    wide = out.value(index) if index.kind is Kind.LONG else out.emit(f"zext nneg i32 {out.value(index)} to i64")
+    # Zero-extending is free, but LLVM's loop passes follow only the sign extension of a counter.
+    extension = "sext" if out.is_thorough else "zext nneg"
+    wide = out.value(index) if index.kind is Kind.LONG else out.emit(f"{extension} i32 {out.value(index)} to i64")
     return out.emit(
         f"getelementptr inbounds {STORED_TYPES[kind]}, ptr {out.address(array, ARRAY_BASE_OFFSET)}, i64 {wide}"
     )
