@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from samovar.compiler.backend.emitter import TYPES, Emitter
-from samovar.compiler.graph.nodes import REFERENCE, VOID, Node
+from samovar.compiler.graph.nodes import INT, REFERENCE, VOID, Node
 from samovar.spec.intrinsics import FOR_BYTECODE, FOR_NATIVE_METHODS, StandIn
 
 Lower = Callable[[Emitter, Node], str]
@@ -59,7 +59,9 @@ def snippet(stand_in: StandIn) -> Intrinsic:
 def converted(out: Emitter, value: Node, kind: str) -> str:
     if value.kind is REFERENCE:
         return out.bits(value)
-    return out.emit(f"trunc i32 {out.value(value)} to i1") if kind == "i1" else out.value(value)
+    if value.kind is INT:
+        return out.emit(f"{'trunc' if kind == 'i1' else 'sext'} i32 {out.value(value)} to {kind}")
+    return out.value(value)
 
 
 def _numbers() -> dict[str, Intrinsic]:
