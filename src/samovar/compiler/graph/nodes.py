@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from samovar.compiler.graph.entities import Entity, JavaClass, JavaMethod
-from samovar.compiler.graph.operations import Operation
+from samovar.compiler.graph.operations import CONSTANT, Operation
 from samovar.compiler.settings import Settings
 from samovar.spec.layout import Kind
 from samovar.spec.traps import Reason
@@ -138,6 +138,7 @@ class Graph:
         self.loops: list[Loop] = []  # Outer loops first.
         self.names: dict[Entity, int] = {}
         self.last_number = 0
+        self._constants: dict[tuple[Kind, int], Node] = {}
 
     def name_of(self, entity: Entity) -> int:
         """Give the index by which a blob names a class, method or object. The installer gets a table of them."""
@@ -153,6 +154,13 @@ class Graph:
     ) -> Node:
         self.last_number += 1
         return Node(self.last_number, operation, kind, inputs, data, state)
+
+    def constant(self, kind: Kind, value: int) -> Node:
+        """Equal constants are one node."""
+        node = self._constants.get((kind, value))
+        if node is None:
+            node = self._constants[kind, value] = self.new_node(CONSTANT, kind, [], value)
+        return node
 
     def new_block(self, frequency: float = 1.0) -> Block:
         self.last_number += 1

@@ -60,7 +60,8 @@ class Builder:
         self.unescaped: set[Node] = set()  # Allocations that nothing else can refer to yet.
         self.written: set[Place] = set()  # Their fields that may no longer be zero.
         self.newest: Node | None = None  # An allocation with no safepoint after it.
-        self._constants: dict[Hashable, Node] = {}
+        self._entities: dict[JavaClass | JavaObject, Node] = {}
+        self.constant = graph.constant
         self._last_bit = 1
         self.block = graph.new_block()
         self.bit = self.dominators = 1
@@ -99,23 +100,17 @@ class Builder:
         self.facts[key] = (self.bit, node, None)
         return node
 
-    def constant(self, kind: Kind, value: int) -> Node:
-        node = self._constants.get((kind, value))
-        if node is None:
-            node = self._constants[kind, value] = self.graph.new_node(op.CONSTANT, kind, [], value)
-        return node
-
     def object(self, value: JavaObject) -> Node:
-        node = self._constants.get(value)
+        node = self._entities.get(value)
         if node is None:
-            node = self._constants[value] = self.graph.new_node(op.OBJECT, REFERENCE, [], value)
+            node = self._entities[value] = self.graph.new_node(op.OBJECT, REFERENCE, [], value)
             node.klass, node.exact, node.non_null = value.klass, True, True
         return node
 
     def klass(self, value: JavaClass) -> Node:
-        node = self._constants.get(value)
+        node = self._entities.get(value)
         if node is None:
-            node = self._constants[value] = self.graph.new_node(op.CLASS, INT, [], value)
+            node = self._entities[value] = self.graph.new_node(op.CLASS, INT, [], value)
         return node
 
     # Facts

@@ -84,4 +84,4 @@ class Body:
         self.before(op.GUARD, VOID, condition, data=FAILED_PREDICATE).state = self.entry_state
 
     def constant(self, kind: Kind, value: int) -> Node:
-        return self.graph.new_node(op.CONSTANT, kind, [], value)
+        return self.graph.constant(kind, value)

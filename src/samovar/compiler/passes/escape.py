@@ -147,7 +147,7 @@ class Remover:
             self._objects, self._mapper, self._virtuals = objects, None, {}
 
     def _constant(self, kind: Kind, value: int) -> Node:
-        return self.graph.new_node(op.CONSTANT, kind, [], value)
+        return self.graph.constant(kind, value)
 
     def _read(self, contents: Contents | None, slot: Slot) -> Node:
         return (contents and contents.values.get(slot)) or self._constant(STACK_KINDS[slot[1]], 0)

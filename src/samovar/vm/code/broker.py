@@ -6,15 +6,11 @@ from samovar.lowlevel import Atomic, Struct, static
 from samovar.spec.questions import WHOLE_METHOD
 from samovar.vm.classfile.members import Method
 from samovar.vm.code.flags import CODE_CACHE_FOLDER, is_compilable
+from samovar.vm.code.heat import heat_of_calls, heat_of_loop
 from samovar.vm.code.queue import queue
 from samovar.vm.launch.options import options
 
-# The heat of a request, in bytecodes. That of calls is guessed from the method's size.
-LOOP_HEAT = 300_000
-CALLS_PER_REQUEST = 1024
-CALL_COST = 8
-LONGEST_PATH = 200
-STARTING_HEAT = 4_000_000
+STARTING_HEAT = 2_000_000
 
 
 class Broker(Struct):
@@ -37,9 +33,11 @@ def request_compilation(method: Method, bci: int) -> None:
         or not is_compilable(method)
     ):
         return
-    request = queue.request_for(method, bci)
-    call_heat = CALLS_PER_REQUEST * (CALL_COST + min(method.code_length, LONGEST_PATH) // 2)
-    queue.add(request, call_heat if bci == WHOLE_METHOD else LOOP_HEAT)
+    if options.wait_for_compiler:
+        request, heat = queue.request_for(method, bci), 0
+    else:
+        request, heat = heat_of_calls() if bci == WHOLE_METHOD else heat_of_loop(method, bci)
+    queue.add(request, heat)
     is_wanted = queue.total_heat >= STARTING_HEAT or options.wait_for_compiler or bool(CODE_CACHE_FOLDER.value)
     if is_wanted and not broker.has_thread.load_relaxed() and not broker.has_thread.exchange(1):
         broker.is_open = start_serving()

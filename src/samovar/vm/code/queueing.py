@@ -19,6 +19,7 @@ class Request(Struct):
     heat: int  # About how many bytecodes the wait had cost by `last_heard`.
     last_heard: int  # In nanoseconds.
     attempts: int
+    invocations: int  # Of the method, when a loop was last asked for.
     patience: int  # How many more times it must be asked for.
     failed_speculations: int  # By the code that is installed.
     is_pending: bool  # In the queue, or being compiled.
