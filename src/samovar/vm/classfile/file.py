@@ -64,6 +64,7 @@ class ClassFile(Struct):
     pool: Inline[ConstantPool]
     origin: Origin
     traits: Trait
+    has_value_encoding: bool  # A preview class file, read as JEP 401 says.
     major_version: u16
     minor_version: u16
     flags: u16

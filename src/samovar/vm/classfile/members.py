@@ -18,6 +18,7 @@ from samovar.vm.natives.binding import NativeBinding
 
 if TYPE_CHECKING:
     from samovar.vm.linking.classes import Class
+    from samovar.vm.value_classes.forms import Flat
 
 ACC_PUBLIC = 0x0001
 ACC_PRIVATE = 0x0002
@@ -46,7 +47,7 @@ HANDLER_SIZE = 8
 
 
 class Trait(IntFlag):
-    """What the JDK's own annotations say about a class or a member. They count only in privileged classes."""
+    """What annotations say about a class or a member. The JDK's own count only in privileged classes."""
 
     NONE = 0
     CALLER_SENSITIVE = 1 << 0
@@ -62,6 +63,13 @@ class Trait(IntFlag):
     STABLE = 1 << 10
     CONTENDED = 1 << 11
     VALUE_BASED = 1 << 12
+    # These count in any class.
+    VALUE_CLASS = 1 << 13
+    LOOSELY_CONSISTENT = 1 << 14
+    NULL_RESTRICTED = 1 << 15
+
+
+VALUE_TRAITS = Trait.VALUE_CLASS | Trait.LOOSELY_CONSISTENT | Trait.NULL_RESTRICTED
 
 
 class Polymorphic(IntEnum):
@@ -123,6 +131,7 @@ class Member(Struct):
 class Field(Member):
     kind: Kind
     offset: i32  # In an instance, or in the mirror for a static. Set by layout.
+    flat: Flat | None  # If its value lies in the holder. Set by layout.
     constant_index: u16  # A static's ConstantValue entry, or 0.
 
     @property

@@ -202,8 +202,8 @@ def _read_methods(reader: Reader, file: ClassFile, arena: Arena) -> None:
 
 @inline
 def _read_member_attribute(file: ClassFile, member: Member, name: Symbol, body: Span[u8]) -> None:
-    if name is attributes.VISIBLE_ANNOTATIONS and file.origin & Origin.PRIVILEGED:
-        member.traits |= traits_in(file.pool, body)
+    if name is attributes.VISIBLE_ANNOTATIONS:
+        member.traits |= traits_in(file.pool, body, file.origin & Origin.PRIVILEGED != 0)
     elif name is attributes.SYNTHETIC:
         member.flags |= ACC_SYNTHETIC
 
@@ -240,8 +240,8 @@ def _read_class_attributes(file: ClassFile, table: Address, arena: Arena) -> Non
             file.record_components = body.start
         elif name is attributes.PERMITTED_SUBCLASSES and version >= JAVA_17:
             file.permitted_subclasses = body.start
-        elif name is attributes.VISIBLE_ANNOTATIONS and file.origin & Origin.PRIVILEGED:
-            file.traits = traits_in(pool, body)
+        elif name is attributes.VISIBLE_ANNOTATIONS:
+            file.traits |= traits_in(pool, body, file.origin & Origin.PRIVILEGED != 0)
         elif name is attributes.SYNTHETIC:
             file.flags |= ACC_SYNTHETIC
 

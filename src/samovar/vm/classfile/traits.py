@@ -1,4 +1,4 @@
-"""Reading the annotations through which the JDK instructs the VM.
+"""Reading the annotations that instruct the VM.
 
 No format check covers annotations, so this reader stops quietly at anything malformed.
 """
@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from samovar.lowlevel import Address, Span, u8
 from samovar.vm.classfile.constants import ConstantPool, Tag, u2_at
-from samovar.vm.classfile.members import Trait
+from samovar.vm.classfile.members import VALUE_TRAITS, Trait
 from samovar.vm.classfile.symbols import known_symbol
 
 DEEPEST_NESTING = 32
@@ -28,11 +28,14 @@ _ANNOTATIONS = tuple(
         "jdk/internal/ValueBased": Trait.VALUE_BASED,
         "java/lang/invoke/LambdaForm$Compiled": Trait.LAMBDA_FORM,
         "java/lang/invoke/InjectedProfile": Trait.INJECTED_PROFILE,
+        "samovar/ValueClass": Trait.VALUE_CLASS,
+        "samovar/LooselyConsistent": Trait.LOOSELY_CONSISTENT,
+        "samovar/NullRestricted": Trait.NULL_RESTRICTED,
     }.items()
 )
 
 
-def traits_in(pool: ConstantPool, annotations: Span[u8]) -> Trait:
+def traits_in(pool: ConstantPool, annotations: Span[u8], is_privileged: bool) -> Trait:
     """The traits that a RuntimeVisibleAnnotations attribute declares."""
     traits = Trait.NONE
     position = annotations.start + 2
@@ -43,7 +46,7 @@ def traits_in(pool: ConstantPool, annotations: Span[u8]) -> Trait:
             if annotation is descriptor:
                 traits |= trait
         position = _skip_annotation(position, end, 0)
-    return traits
+    return traits if is_privileged else traits & VALUE_TRAITS
 
 
 def _skip_annotation(position: Address, end: Address, depth: int) -> Address:

@@ -10,9 +10,11 @@ from samovar.lowlevel import Dict, Inline, List, Ref, Struct, free, local, new, 
 from samovar.vm.classfile.members import Method
 from samovar.vm.code.compilations import CompiledCode
 from samovar.vm.heap.roots import Root, weak_roots
+from samovar.vm.launch.options import options
 from samovar.vm.linking.classes import Class
 from samovar.vm.linking.dispatch import peek_selection
 from samovar.vm.threads.safepoints import VmLock
+from samovar.vm.value_classes.forms import usage
 
 MOST_SUBCLASSES = 256  # That are searched for an override.
 
@@ -111,3 +113,14 @@ def forget_invalid_code() -> None:
                     assume_unique_target(assumption.code, bound, assumption.method, assumption.target)
                 free(assumption)
                 assumption = following
+
+
+def values_begin() -> None:
+    """Call before the first value class can be used. All code so far has assumed that there is none. It may block."""
+    from samovar.vm.code import install
+
+    with dependencies.lock:
+        if not usage.has_begun:
+            options.interpret_only = True
+            install.invalidate_all()
+            usage.has_begun = True

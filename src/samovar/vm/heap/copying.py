@@ -5,7 +5,7 @@ from __future__ import annotations
 from samovar.lowlevel import Address, Ptr, Ref, cold, copy_bytes, i32, reinterpret, u8, unlikely
 from samovar.spec.layout import HEADER_SIZE, KIND_NAMES, REFERENCE_SIZE, Kind
 from samovar.vm.exceptions import Thrown, java_error, null_pointer
-from samovar.vm.heap.access import array_length, elements, load_element, store_element
+from samovar.vm.heap.access import array_length, elements
 from samovar.vm.heap.allocation import new_sized, register_finalizer
 from samovar.vm.heap.cards import dirty_cards
 from samovar.vm.heap.objects import size_of_object
@@ -16,6 +16,8 @@ from samovar.vm.linking.classes import Class, class_of
 from samovar.vm.linking.subtypes import is_subtype
 from samovar.vm.natives.entry import native
 from samovar.vm.threads.thread import current_thread
+from samovar.vm.value_classes.access import load_any_element, store_any_element
+from samovar.vm.value_classes.flat import copy_flat_elements
 
 STORE_ERROR = "java/lang/ArrayStoreException"
 INDEX_ERROR = "java/lang/ArrayIndexOutOfBoundsException"
@@ -54,14 +56,16 @@ def array_copy(source: Ref, source_index: i32, target: Ref, target_index: i32, c
         shift = source_class.element_shift
         to = elements(u8, target) + (target_index << shift)
         copy_bytes(to, elements(u8, source) + (source_index << shift), count << shift)
-    elif source_class is target_class or is_subtype(source_component, target_component):
+    elif source_class is target_class and source_class.flat is not None:
+        copy_flat_elements(source_class.flat, source, source_index, target, target_index, count)
+    elif source_class.flat is None and target_class.flat is None and is_subtype(source_component, target_component):
         copy_references(elements(Ref, target) + target_index, elements(Ref, source) + source_index, count)
     else:
         for index in range(count):
-            element = load_element(source, source_index + index)
+            element = load_any_element(source, source_index + index)
             if element and not is_subtype(class_of(element), target_component):
                 raise _element_error(source_component, target_component)
-            store_element(target, target_index + index, element)
+            store_any_element(target, target_index + index, element)
 
 
 def _contents(array_class: Class) -> str:

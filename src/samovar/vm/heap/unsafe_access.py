@@ -24,15 +24,10 @@ from samovar.lowlevel import (
     u64,
 )
 from samovar.vm.heap.access import (
-    compare_exchange_ref,
     field_at,
-    keep_alive,
-    load_ref_volatile,
-    store_ref,
-    store_ref_volatile,
 )
 from samovar.vm.natives.entry import native
-from samovar.vm.threads.thread import current_thread
+from samovar.vm.value_classes.access import compare_exchange_any, load_any, store_any
 
 UNSAFE = "jdk/internal/misc/Unsafe"
 OBJECT = "Ljava/lang/Object;"
@@ -97,29 +92,27 @@ def store_boolean(_unsafe: Ref, holder: Ref, offset: int, value: bool) -> None:
 @native(UNSAFE, "getReference", f"({PLACE}){OBJECT}")
 @native(UNSAFE, "getReferenceVolatile", f"({PLACE}){OBJECT}")
 def load_reference(_unsafe: Ref, holder: Ref, offset: int) -> Ref:
-    value = load_ref_volatile(holder, offset)
-    keep_alive(current_thread().mutator, value)  # The field may be a referent.
-    return value
+    return load_any(holder, offset)
 
 
 @native(UNSAFE, "putReference", f"({PLACE}{OBJECT})V")
 def store_reference(_unsafe: Ref, holder: Ref, offset: int, value: Ref) -> None:
-    store_ref(holder, offset, value)
+    store_any(holder, offset, value)
 
 
 @native(UNSAFE, "putReferenceVolatile", f"({PLACE}{OBJECT})V")
 def store_reference_volatile(_unsafe: Ref, holder: Ref, offset: int, value: Ref) -> None:
-    store_ref_volatile(holder, offset, value)
+    store_any(holder, offset, value, True)
 
 
 @native(UNSAFE, "compareAndExchangeReference", f"({PLACE}{OBJECT}{OBJECT}){OBJECT}")
 def compare_and_exchange_reference(_unsafe: Ref, holder: Ref, offset: int, expected: Ref, value: Ref) -> Ref:
-    return compare_exchange_ref(holder, offset, expected, value)
+    return compare_exchange_any(holder, offset, expected, value)
 
 
 @native(UNSAFE, "compareAndSetReference", f"({PLACE}{OBJECT}{OBJECT})Z")
 def compare_and_set_reference(_unsafe: Ref, holder: Ref, offset: int, expected: Ref, value: Ref) -> bool:
-    return compare_exchange_ref(holder, offset, expected, value) == expected
+    return compare_exchange_any(holder, offset, expected, value) == expected
 
 
 @native(UNSAFE, "fullFence", "()V")

@@ -76,6 +76,7 @@ CONDITION_COUNT = Op.IF_ICMPEQ - Op.IFEQ
 class Translator(Flow):
     sites: Inline[List[Inline[Site]]]  # Until the code has its place, `counts` is an offset.
     landing: int  # The offset of the latest call's landing.
+    lowest_depths: Ptr[u16]  # If wanted, for each bci: how many operands its bytecode leaves untouched.
     last_result: int  # The word that `push_result` chose.
     depth_in_call: int  # Of the operand stack during that call.
 
@@ -195,7 +196,11 @@ def _on_stack(kind: Kind) -> Kind:
 def _element_load(to: Translator, family: int) -> None:
     index = to.pop()
     array = to.pop()
-    to.emit(Instruction, memory.ELEMENT_LOADS[family], to.push_result(_on_stack(FAMILY_KINDS[family])), array, index)
+    result = to.push_result(_on_stack(FAMILY_KINDS[family]))
+    if FAMILY_KINDS[family] == Kind.REFERENCE:
+        _type_check(to, memory.load_object, result, array, index)
+    else:
+        to.emit(Instruction, memory.ELEMENT_LOADS[family], result, array, index)
 
 
 def _element_store(to: Translator, family: int) -> None:
@@ -245,6 +250,8 @@ def _branch(to: Translator, op: Op) -> None:
     to.settle_from(0)
     condition = op - Op.IFNULL if op >= Op.IFNULL else (op - Op.IFEQ) % CONDITION_COUNT
     handler = control.CONSTANT_BRANCHES[condition] if with_constant else control.BRANCHES[condition]
+    if Op.IF_ACMPEQ <= op <= Op.IF_ACMPNE and not with_constant:
+        handler = control.REFERENCE_BRANCHES[condition]
     origin = to.offset
     branch = to.emit(Branch, handler, 0, left, right)
     to.profile(SiteKind.BRANCH, branch.counts, 2)

@@ -11,29 +11,50 @@ from samovar.vm.launch.flags import flag
 from samovar.vm.launch.options import options
 from samovar.vm.threads.safepoints import reach_safepoint
 from samovar.vm.threads.thread import Thread
-from samovar.vm.values import as_int
+from samovar.vm.value_classes.forms import usage
+from samovar.vm.value_classes.identity import are_same
+from samovar.vm.values import as_int, as_ref
 
 LOOP_PERIOD = flag("BackEdgeThreshold", 16384, "Ask to compile a loop each time it has run this many more times.")
 
 CONDITIONS = tuple(op for op in Op if Op.IFEQ <= op <= Op.IFLE)
 
 
+@inline
+def _go(pc: Branch, is_taken: bool, frame: Frame, thread: Thread) -> int:
+    # Two jumps predict better than one jump to a selected target.
+    if is_taken:
+        pc.counts[1] += 1
+        target = advance(pc, pc.distance)
+        return tail(handler_of(target))(target, frame, thread)
+    pc.counts[0] += 1
+    following = after(pc, Branch)
+    return tail(handler_of(following))(following, frame, thread)
+
+
 @build_time
 def _branch(condition: Op, with_constant: bool) -> BareFunction:
-    """References are compared as ints, and null is zero."""
+    """Null is the constant zero."""
 
     @named(condition.name.lower() + "_constant" * with_constant)
     def handler(pc: Branch, frame: Frame, thread: Thread) -> int:
-        left = as_int(frame.words[pc.left])
         right = i16(pc.right) if with_constant else as_int(frame.words[pc.right])
-        # Two jumps predict better than one jump to a selected target.
-        if _holds(condition, left, right):
-            pc.counts[1] += 1
-            target = advance(pc, pc.distance)
-            return tail(handler_of(target))(target, frame, thread)
-        pc.counts[0] += 1
-        following = after(pc, Branch)
-        return tail(handler_of(following))(following, frame, thread)
+        return _go(pc, _holds(condition, as_int(frame.words[pc.left]), right), frame, thread)
+
+    return handler
+
+
+@build_time
+def _reference_branch(if_same: bool) -> BareFunction:
+    @named("if_same_value" if if_same else "if_other_value")
+    def by_value(pc: Branch, frame: Frame, thread: Thread) -> int:
+        return _go(pc, are_same(as_ref(frame.words[pc.left]), as_ref(frame.words[pc.right])) == if_same, frame, thread)
+
+    @named("if_same" if if_same else "if_other")
+    def handler(pc: Branch, frame: Frame, thread: Thread) -> int:
+        if unlikely(usage.has_begun):
+            return tail(by_value)(pc, frame, thread)
+        return _go(pc, (as_ref(frame.words[pc.left]) == as_ref(frame.words[pc.right])) == if_same, frame, thread)
 
     return handler
 
@@ -57,6 +78,7 @@ def _holds(condition: Op, left: int, right: int) -> bool:
 
 BRANCHES = tuple(_branch(condition, with_constant=False) for condition in CONDITIONS)
 CONSTANT_BRANCHES = tuple(_branch(condition, with_constant=True) for condition in CONDITIONS)
+REFERENCE_BRANCHES = (_reference_branch(if_same=True), _reference_branch(if_same=False))
 
 
 @quick(Jump)

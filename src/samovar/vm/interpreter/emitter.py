@@ -61,6 +61,7 @@ class Emitter(Struct):
     stack_word: int
     stack: Ptr[Inline[Operand]]
     depth: int
+    lowest: int  # The least depth, counting what is duplicated as popped, since someone last reset it.
 
     def lay_out_frame(self, local_count: int, has_subroutines: bool) -> None:
         method = self.method
@@ -117,6 +118,7 @@ class Emitter(Struct):
 
     def push(self, word: int, kind: Kind) -> None:
         """Push a value that is, or is about to be, in this word."""
+        self.lowest = min(self.lowest, self.depth)
         for slot in range(KIND_SLOTS[kind]):
             operand = self.stack[self.depth]
             operand.word = word if slot == 0 else self.stack_word + self.depth
@@ -183,6 +185,7 @@ class Emitter(Struct):
     def duplicate(self, count: int, beneath: int) -> None:
         """Copy the top `count` slots to below the next `beneath`."""
         first = self.depth - count - beneath
+        self.lowest = min(self.lowest, first)
         if beneath == 0:
             for position in range(first, self.depth):
                 original = self.stack[position]

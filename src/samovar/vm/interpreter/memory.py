@@ -14,6 +14,7 @@ from samovar.lowlevel import (
     i32,
     i64,
     inline,
+    reinterpret,
     u8,
     u16,
     u32,
@@ -23,7 +24,7 @@ from samovar.lowlevel import (
 from samovar.spec.layout import KIND_NAMES, VALUE_KINDS, Kind
 from samovar.spec.opcodes import Op
 from samovar.vm.classfile.bytecode import FAMILY_KINDS, pool_operand
-from samovar.vm.classfile.members import Field
+from samovar.vm.classfile.members import Field, Trait
 from samovar.vm.classfile.symbols import known_symbol
 from samovar.vm.exceptions import java_error, null_pointer
 from samovar.vm.heap.access import (
@@ -47,6 +48,9 @@ from samovar.vm.linking.known import KnownClass
 from samovar.vm.linking.resolution import resolve_field
 from samovar.vm.linking.subtypes import is_subtype
 from samovar.vm.threads.thread import Thread
+from samovar.vm.value_classes.access import check_storable
+from samovar.vm.value_classes.flat import element_offset, load_flat, store_flat
+from samovar.vm.value_classes.identity import is_value, needs_identity
 from samovar.vm.values import as_int, as_ref, word_of
 
 # Floats are moved as their bits.
@@ -136,9 +140,50 @@ def _get_referent(pc: FieldAccess, frame: Frame, thread: Thread) -> Instruction:
     return after(pc, FieldAccess)
 
 
+@slow(FieldAccess)
+def _refuse_referent(pc: FieldAccess, frame: Frame, thread: Thread) -> Instruction:
+    if not as_ref(frame.words[pc.left]):
+        raise null_pointer()
+    raise needs_identity(as_ref(frame.words[pc.right]), "make a reference object for")
+
+
+@quick(FieldAccess, _refuse_referent)
+def _put_referent(pc: FieldAccess, frame: Frame, thread: Thread) -> Instruction:
+    referent = as_ref(frame.words[pc.right])
+    if unlikely(is_value(referent)):
+        raise Unusual()
+    store_ref(subject(pc, frame), pc.offset, referent)
+    return after(pc, FieldAccess)
+
+
+@slow(FieldAccess)
+def _access_special_field(pc: FieldAccess, frame: Frame, thread: Thread) -> Instruction:
+    """Reads a flat field, or writes one that is flat or null-restricted."""
+    op = Op(frame.method.code[pc.bci])
+    field = resolve_field(frame.method, pool_operand(frame.method.code, pc.bci), op)
+    holder = field.holder.mirror if field.is_static else as_ref(frame.words[pc.left])
+    if not holder:
+        raise null_pointer()
+    if op == Op.GETFIELD:
+        assert field.flat is not None
+        value = load_flat(holder, field.offset, field.flat)
+        frame.words[pc.result] = word_of(value)
+        return after(pc, FieldAccess)
+    value = as_ref(frame.words[pc.right])
+    check_storable(field, None, value)
+    if field.flat is None:
+        store_ref_volatile(holder, field.offset, value)
+    else:
+        store_flat(holder, field.offset, field.flat, value)
+    return after(pc, FieldAccess)
+
+
 def _handler_for(op: Op, field: Field) -> BareFunction:
-    if op == Op.GETFIELD and field.name is REFERENT and field.holder is REFERENCE.peek():
-        return _get_referent
+    if field.name is REFERENT and field.holder is REFERENCE.peek():
+        return _get_referent if op == Op.GETFIELD else _put_referent
+    is_write = op == Op.PUTFIELD or op == Op.PUTSTATIC
+    if field.flat is not None or (is_write and field.has(Trait.NULL_RESTRICTED) and field.kind == Kind.REFERENCE):
+        return _access_special_field
     return _FIELD_HANDLERS[((op - Op.GETSTATIC) * 2 + field.is_volatile) * KIND_COUNT + field.kind]
 
 
@@ -165,7 +210,7 @@ def length_of_array(pc: Instruction, frame: Frame, thread: Thread) -> Instructio
 
 
 @slow(Instruction)
-def _refuse_element(pc: Instruction, frame: Frame, thread: Thread) -> Instruction:
+def _unusual_element(pc: Instruction, frame: Frame, thread: Thread) -> Instruction:
     """In an element's instruction, `left` is the array, `right` the index, and `result` the value, even in a store."""
     array = as_ref(frame.words[pc.left])
     index = as_int(frame.words[pc.right])
@@ -174,7 +219,17 @@ def _refuse_element(pc: Instruction, frame: Frame, thread: Thread) -> Instructio
     if not 0 <= index < array_length(array):
         message = f"Index {index} out of bounds for length {array_length(array)}"
         raise java_error("java/lang/ArrayIndexOutOfBoundsException", message)
-    raise java_error("java/lang/ArrayStoreException", f"{class_of(as_ref(frame.words[pc.result]))}")
+    flat = class_of(array).flat
+    if flat is not None and frame.method.code[pc.bci] == Op.AALOAD:
+        reinterpret(TypeCheck, pc).types.record(class_of(array))
+        element = load_flat(array, element_offset(flat, index), flat)
+        frame.words[pc.result] = word_of(element)
+        return after(pc, TypeCheck)
+    value = as_ref(frame.words[pc.result])
+    if flat is None or (value and class_of(value) is not flat.klass):
+        raise java_error("java/lang/ArrayStoreException", f"{class_of(value)}")
+    store_flat(array, element_offset(flat, index), flat, value)
+    return after(pc, TypeCheck)
 
 
 @inline
@@ -187,14 +242,11 @@ def _checked_index(pc: Instruction, frame: Frame, array: Ref) -> int:
 
 @build_time
 def _element_load(kind: Kind) -> BareFunction:
-    @quick(Instruction, _refuse_element, f"load_{KIND_NAMES[kind]}")
+    @quick(Instruction, _unusual_element, f"load_{KIND_NAMES[kind]}")
     def step(pc: Instruction, frame: Frame, thread: Thread) -> Instruction:
         array = subject(pc, frame)
         index = _checked_index(pc, frame, array)
-        if kind == Kind.REFERENCE:
-            frame.words[pc.result] = word_of(load_element(array, index))
-        else:
-            frame.words[pc.result] = elements(STORAGE[kind], array)[index]
+        frame.words[pc.result] = elements(STORAGE[kind], array)[index]
         return after(pc, Instruction)
 
     return step
@@ -202,7 +254,7 @@ def _element_load(kind: Kind) -> BareFunction:
 
 @build_time
 def _element_store(kind: Kind) -> BareFunction:
-    @quick(Instruction, _refuse_element, f"store_{KIND_NAMES[kind]}")
+    @quick(Instruction, _unusual_element, f"store_{KIND_NAMES[kind]}")
     def step(pc: Instruction, frame: Frame, thread: Thread) -> Instruction:
         array = subject(pc, frame)
         index = _checked_index(pc, frame, array)
@@ -215,7 +267,18 @@ def _element_store(kind: Kind) -> BareFunction:
     return step
 
 
-@quick(TypeCheck, _refuse_element)
+@quick(TypeCheck, _unusual_element)
+def load_object(pc: TypeCheck, frame: Frame, thread: Thread) -> Instruction:
+    """Its profile is of flat arrays alone."""
+    array = subject(pc, frame)
+    index = _checked_index(pc, frame, array)
+    if unlikely(class_of(array).flat is not None):
+        raise Unusual()
+    frame.words[pc.result] = word_of(load_element(array, index))
+    return after(pc, TypeCheck)
+
+
+@quick(TypeCheck, _unusual_element)
 def store_object(pc: TypeCheck, frame: Frame, thread: Thread) -> Instruction:
     array = subject(pc, frame)
     index = _checked_index(pc, frame, array)
@@ -227,9 +290,11 @@ def store_object(pc: TypeCheck, frame: Frame, thread: Thread) -> Instruction:
             raise Unusual()
     else:
         pc.types.nulls += 1
+    if unlikely(class_of(array).flat is not None):
+        raise Unusual()
     store_element(array, index, value)
     return after(pc, TypeCheck)
 
 
-ELEMENT_LOADS = tuple(_element_load(kind) for kind in FAMILY_KINDS)
+ELEMENT_LOADS = tuple(load_object if kind == Kind.REFERENCE else _element_load(kind) for kind in FAMILY_KINDS)
 ELEMENT_STORES = tuple(store_object if kind == Kind.REFERENCE else _element_store(kind) for kind in FAMILY_KINDS)

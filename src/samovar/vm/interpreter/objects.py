@@ -23,6 +23,7 @@ from samovar.vm.linking.resolution import resolve_class
 from samovar.vm.linking.subtypes import is_subtype
 from samovar.vm.threads.monitors import lock, lock_or_unmount, try_lock, try_unlock, unlock
 from samovar.vm.threads.thread import Thread
+from samovar.vm.value_classes.identity import is_value
 from samovar.vm.values import as_int, as_ref, word_of
 
 
@@ -103,8 +104,9 @@ def resolve_new_array(pc: Allocation, frame: Frame) -> BareFunction:
         pc.klass = primitive_array_class(Kind(code[pc.bci + 1]))
     else:
         pc.klass = array_class_of(_named_class(pc, frame))
-    quicken(pc, allocate_array)
-    return allocate_array
+    handler = allocate_array if pc.klass.flat is None else _allocate_array_slowly
+    quicken(pc, handler)
+    return handler
 
 
 @slow(Instruction)
@@ -170,7 +172,7 @@ def _enter_monitor_slowly(pc: Instruction, frame: Frame, thread: Thread) -> Inst
     from samovar.vm.continuations.freeze import can_unmount
 
     monitor = _non_null(pc, frame)
-    if not can_unmount(thread):
+    if is_value(monitor) or not can_unmount(thread):
         lock(monitor)
     elif not lock_or_unmount(thread, monitor):
         raise Unmounting()
@@ -179,7 +181,8 @@ def _enter_monitor_slowly(pc: Instruction, frame: Frame, thread: Thread) -> Inst
 
 @quick(Instruction, _enter_monitor_slowly)
 def enter_monitor(pc: Instruction, frame: Frame, thread: Thread) -> Instruction:
-    if unlikely(not try_lock(thread, subject(pc, frame))):
+    monitor = subject(pc, frame)
+    if unlikely(is_value(monitor) or not try_lock(thread, monitor)):
         raise Unusual()
     return after(pc, Instruction)
 

@@ -44,7 +44,7 @@ class SiteKind(IntEnum):
     BRANCH = 0  # Not taken, taken.
     SWITCH = 1  # The default, then each case in the bytecode's order.
     CALL = 2  # Calls: invokestatic, invokespecial, invokedynamic.
-    TYPES = 3  # See `types`: the receiver of invokevirtual or invokeinterface; checkcast, instanceof, aastore's value.
+    TYPES = 3  # See `types`: a call's receiver; what is cast, tested or stored; the flat arrays that aaload read.
     LOOP = 4  # Arrivals at a loop's header. Another site may share its bci.
     HANDLER = 5  # Exceptions caught; the bci is the handler's. Another site may share it.
 

@@ -26,9 +26,11 @@ from samovar.lowlevel import (
     reinterpret,
     release_fence,
     scratch,
+    scratch_array,
     scratch_scope,
     static,
     u8,
+    u16,
     u32,
 )
 from samovar.spec.layout import Kind
@@ -46,10 +48,12 @@ _publishing = static(Mutex)
 
 
 @contextmanager
-def translated_up_to(method: Method, bci: int) -> Iterator[Translator]:
+def translated_up_to(method: Method, bci: int, notes_depths: bool = False) -> Iterator[Translator]:
     """The translator as it is just before the bytecode at `bci`; or, for NO_BCI, when it has finished."""
     with scratch_scope():
         translator = scratch(Translator, method=method)
+        if notes_depths:
+            translator.lowest_depths = scratch_array(u16, method.code_length)
         _run(translator, bci)
         try:
             yield translator
@@ -110,7 +114,10 @@ def _translate_from(to: Translator, start: int, stop: int) -> bool:
         if bci == stop:
             return True
         to.is_covered[bci] = True
+        to.lowest = to.depth
         translate_bytecode(to)
+        if to.lowest_depths:
+            to.lowest_depths[bci] = min(to.lowest, to.depth)
         if not falls_through(operation_at(code, bci)) or next_bci(code, bci) >= to.method.code_length:
             return False
         bci = next_bci(code, bci)

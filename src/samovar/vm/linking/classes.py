@@ -38,6 +38,7 @@ from samovar.vm.classfile.symbols import Symbol
 from samovar.vm.heap.roots import Root, RootSet
 from samovar.vm.heap.shapes import Shape
 from samovar.vm.linking.arena import Arena
+from samovar.vm.value_classes.forms import Flat, ValueForm
 
 DISPLAY_SIZE = 8
 SECONDARY = DISPLAY_SIZE  # The `depth` of a class that has no place in a display.
@@ -83,6 +84,9 @@ class Class(Struct):
     is_cloneable: bool
     is_hidden: bool
     has_default_methods: bool  # An interface that declares an instance method with a body.
+    has_special_places: bool  # Some field or element of its objects is flat or null-restricted.
+    value: ValueForm | None  # Of a value class.
+    flat: Flat | None  # Of an array whose elements are flat.
     component: Class | None  # Of every array, `int[]` included.
 
     # Subtype tests (subtypes.py). The tables hold class addresses.

@@ -5,7 +5,7 @@ from __future__ import annotations
 from samovar.lowlevel import NULL, List, Ref, Span, local, reinterpret, scratch_scope, u8, u64, write_text
 from samovar.spec.opcodes import Op
 from samovar.vm.classfile.file import ClassFile, Origin
-from samovar.vm.classfile.members import Method
+from samovar.vm.classfile.members import Method, Trait
 from samovar.vm.classfile.parser import parse_class
 from samovar.vm.classfile.symbols import VOID_SIGNATURE, Symbol, intern, known_symbol
 from samovar.vm.exceptions import java_error
@@ -24,6 +24,7 @@ from samovar.vm.linking.mirrors import create_mirror
 from samovar.vm.linking.subtypes import is_subtype, record_supertypes
 from samovar.vm.linking.supertypes import check_supertypes, load_supertypes
 from samovar.vm.linking.vtables import plan_vtable
+from samovar.vm.value_classes.declarations import declare_value_class, refuse_if_waiting
 
 IMAGE_SCHEME = "jrt:/"
 
@@ -84,6 +85,7 @@ def origin_in(loader: Loader, is_from_jdk: bool) -> Origin:
 
 def derive_class(file: ClassFile, name: Symbol, home: Home, domain: Ref) -> Class:
     loader = home.definer
+    refuse_if_waiting(name, loader)
     note_growth(home, len(file.content))
     package_name = package_name_of(name.text)
     if not loader.is_privileged and name.text.startswith("java/"):
@@ -103,6 +105,8 @@ def derive_class(file: ClassFile, name: Symbol, home: Home, domain: Ref) -> Clas
     adopt_file(klass, file)
     check_supertypes(klass)
     inherit(klass)
+    if file.traits & Trait.VALUE_CLASS:
+        declare_value_class(klass)
     lay_out_instances(klass)
     create_mirror(klass, domain)
     return klass

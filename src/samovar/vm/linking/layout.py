@@ -9,11 +9,14 @@ from __future__ import annotations
 from samovar.lowlevel import Address, List, Span, align_up, copy_bytes, local, reinterpret, size_of, u32
 from samovar.spec.layout import HEADER_SIZE, KIND_SHIFTS, OBJECT_ALIGNMENT, REFERENCE_SIZE, Kind
 from samovar.vm.classfile.descriptors import kind_of
-from samovar.vm.classfile.members import Trait
+from samovar.vm.classfile.members import Field, Trait
 from samovar.vm.classfile.symbols import known_symbol
 from samovar.vm.heap.shapes import Form
 from samovar.vm.linking.classes import MIRROR_CLASS_OFFSET, Class, Packing
 from samovar.vm.linking.known import known_slot
+from samovar.vm.value_classes.declarations import value_class_of
+from samovar.vm.value_classes.printing import PRINT_LAYOUT, print_layout
+from samovar.vm.value_classes.shapes import describe_value, flat_element, flat_field, reference_offsets_in
 
 WORD_SHIFT = 3
 CONTENDED_PADDING = 128  # Two cache lines, because processors fetch them in pairs.
@@ -67,6 +70,7 @@ def lay_out_instances(klass: Class) -> None:
     else:
         copy_bytes(reinterpret(Address, klass.packing), reinterpret(Address, superclass.packing), size_of(Packing))
         inherited = superclass.reference_offsets
+        klass.has_special_places = superclass.has_special_places
     if form == Form.MIRROR:
         class_offset = take(klass.packing, KIND_SHIFTS[Kind.INT])
         assert class_offset == MIRROR_CLASS_OFFSET
@@ -75,6 +79,10 @@ def lay_out_instances(klass: Class) -> None:
         klass.reference_offsets = inherited if len(references) == 0 else joined(klass, inherited, references.span)
     klass.instance_size = klass.packing.end
     klass.shape.describe_instances(form, klass.instance_size, klass.reference_offsets)
+    if klass.value is not None:
+        describe_value(klass, klass.value)
+    if PRINT_LAYOUT.value and not klass.loader.is_privileged:
+        print_layout(klass)
 
 
 def place_own_fields(klass: Class, references: List[u32]) -> None:
@@ -83,7 +91,7 @@ def place_own_fields(klass: Class, references: List[u32]) -> None:
         pad(klass.packing)
     for field in klass.fields:
         if not field.is_static and not field.has(Trait.CONTENDED):
-            field.offset = place(klass, field.kind, references)
+            place_field(klass, field, references)
     slot = known_slot(klass)
     if slot is not None:
         for known in slot.fields():
@@ -93,9 +101,26 @@ def place_own_fields(klass: Class, references: List[u32]) -> None:
         if not field.is_static and field.has(Trait.CONTENDED):
             is_contended = True
             pad(klass.packing)
-            field.offset = place(klass, field.kind, references)
+            place_field(klass, field, references)
     if is_contended:
         pad(klass.packing)
+
+
+def place_field(klass: Class, field: Field, references: List[u32]) -> None:
+    value_class = value_class_of(field)
+    flat = flat_field(field, value_class) if value_class is not None else None
+    klass.has_special_places |= flat is not None or field.has(Trait.NULL_RESTRICTED)
+    if flat is None:
+        field.offset = place(klass, field.kind, references)
+        return
+    field.flat = flat
+    shift = 0
+    while shift < WORD_SHIFT and 1 << shift < flat.size:
+        shift += 1
+    field.offset = take(klass.packing, shift)
+    klass.packing.end += align_up(flat.size, 1 << WORD_SHIFT) - (1 << WORD_SHIFT)
+    for offset in reference_offsets_in(flat):
+        references.append(u32(field.offset + offset))
 
 
 def place(klass: Class, kind: Kind, references: List[u32]) -> int:
@@ -129,4 +154,13 @@ def lay_out_statics(klass: Class, start: int) -> tuple[int, int]:
 def lay_out_elements(array: Class, component: Class) -> None:
     array.element_kind = component.element_kind if component.is_primitive else Kind.REFERENCE
     array.element_shift = KIND_SHIFTS[array.element_kind]
-    array.shape.describe_arrays(array.element_shift, not component.is_primitive)
+    flat = flat_element(component)
+    if flat is None:
+        array.shape.describe_arrays(array.element_shift, not component.is_primitive)
+        return
+    array.flat = flat
+    array.has_special_places = True
+    with local(List[u32]) as references:
+        for offset in reference_offsets_in(flat):
+            references.append(u32(offset))
+        array.shape.describe_flat_arrays(flat.size, joined(array, references.span, references.span[:0]))

@@ -30,6 +30,7 @@ def link_class(klass: Class) -> None:
 def link_slowly(klass: Class) -> None:
     """The checks may load classes, so they hold no lock, and threads that race each make them."""
     from samovar.vm.classfile.verifier.verify import verify_class
+    from samovar.vm.value_classes.constructors import check_constructors
 
     superclass = klass.superclass
     if superclass is not None:
@@ -38,6 +39,8 @@ def link_slowly(klass: Class) -> None:
         link_class(interface)
     with scratch_scope():
         verify_class(klass)
+        if klass.value is not None or klass.has_special_places:
+            check_constructors(klass)
         if superclass is not None and not klass.loader.is_boot and not klass.is_interface:
             constrain_overrides(klass, superclass)
             constrain_implementations(klass)

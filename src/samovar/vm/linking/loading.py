@@ -109,6 +109,8 @@ def defers_to_boot(name: Symbol, loader: Loader) -> bool:
 
 
 def load_boot_class(name: Symbol) -> Class | None:
+    import samovar.vm.value_classes.exception_class as supplied
+
     stop_if_peeking()
     module = boot_module_of(name)
     with scratch_scope():
@@ -121,7 +123,7 @@ def load_boot_class(name: Symbol) -> Class | None:
                 content, entry = read_from_path(patch.path, path)
                 if content.start:
                     return define_found(name, content, entry)
-        content = read_from_image(module_name(module), path)
+        content = read_from_image(module_name(module), path) if name is not supplied.NAME else supplied.class_file()
         return define_found(name, content, f"{IMAGE_SCHEME}{module_name(module)}")
 
 

@@ -56,10 +56,20 @@ def identity_hash(obj: Ref) -> int:
 @cold
 @no_safepoint
 def assign_hash(obj: Ref) -> int:
+    from samovar.vm.value_classes.identity import assign_value_hash, is_value
+
+    if is_value(obj):
+        assign_value_hash(obj)
+    else:
+        offer_hash(obj, next_random())
+    return peek_identity_hash(obj)
+
+
+def offer_hash(obj: Ref, bits: int) -> None:
+    """Give the object a hash, unless it has one."""
     word = status_word(obj)
     while (status := word.load_relaxed()) >> HASH_SHIFT == 0:
-        word.compare_exchange(status, status | u32(next_random() << HASH_SHIFT))
-    return peek_identity_hash(obj)
+        word.compare_exchange(status, status | max(u32(bits << HASH_SHIFT), 1 << HASH_SHIFT))
 
 
 def next_random() -> int:

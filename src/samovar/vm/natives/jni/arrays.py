@@ -6,7 +6,7 @@ from samovar.lowlevel import Address, Ptr, Ref, build_time, copy_bytes, i32, lib
 from samovar.spec.jni import PRIMITIVE_TYPES, each
 from samovar.spec.layout import Kind
 from samovar.vm.exceptions import java_error
-from samovar.vm.heap.access import array_length, elements, load_element, store_element
+from samovar.vm.heap.access import array_length, elements
 from samovar.vm.heap.allocation import new_array
 from samovar.vm.heap.critical import enter_critical, leave_critical
 from samovar.vm.interpreter.calls import construct
@@ -18,6 +18,7 @@ from samovar.vm.linking.messages import type_text
 from samovar.vm.linking.subtypes import is_subtype
 from samovar.vm.natives.entry import required
 from samovar.vm.natives.jni.registry import jni, report_copy
+from samovar.vm.value_classes.access import load_any_element, store_any_element
 
 JNI_COMMIT = 1
 JNI_ABORT = 2
@@ -41,7 +42,7 @@ def new_object_array(length: i32, component: Class, initial: Ref) -> Ref:
     array = new_array(array_class_of(component), length)
     if initial:
         for index in range(length):
-            store_element(array, index, initial)
+            store_any_element(array, index, initial)
     return array
 
 
@@ -53,7 +54,7 @@ def check_index(array: Ref, index: int) -> None:
 @jni("GetObjectArrayElement")
 def get_element(array: Ref, index: i32) -> Ref:
     check_index(array, index)
-    return load_element(array, index)
+    return load_any_element(array, index)
 
 
 @jni("SetObjectArrayElement")
@@ -64,7 +65,7 @@ def set_element(array: Ref, index: i32, value: Ref) -> None:
         place = type_text(class_of(array)).partition("[]")
         message = f"type mismatch: can not store {class_of(value)} to {place[0]}[{index}]{place[2]}"
         raise java_error("java/lang/ArrayStoreException", message)
-    store_element(array, index, value)
+    store_any_element(array, index, value)
 
 
 @build_time

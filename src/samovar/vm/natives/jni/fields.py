@@ -6,11 +6,11 @@ from samovar.lowlevel import Ref, f32, inline, u8, u64
 from samovar.spec.jni import INTEGER_TYPES, each
 from samovar.spec.layout import Kind
 from samovar.vm.classfile.members import Field
-from samovar.vm.heap.access import field_at, keep_alive, load_ref, store_ref
+from samovar.vm.heap.access import field_at
 from samovar.vm.natives.boxing import load_primitive, store_primitive
 from samovar.vm.natives.entry import required
 from samovar.vm.natives.jni.registry import jni, jni_family
-from samovar.vm.threads.thread import current_thread
+from samovar.vm.value_classes.access import load_any, store_any
 from samovar.vm.values import word_of
 
 
@@ -25,14 +25,12 @@ def get_field(obj: Ref, field: Field) -> u64:
     holder = holder_of(obj, field)
     if field.kind != Kind.REFERENCE:
         return load_primitive(field.kind, field_at(u8, holder, field.offset))
-    value = load_ref(holder, field.offset)
-    keep_alive(current_thread().mutator, value)  # It may be a Reference's referent.
-    return word_of(value)
+    return word_of(load_any(holder, field.offset))
 
 
 @jni("SetObjectField", "SetStaticObjectField")
 def set_reference(obj: Ref, field: Field, value: Ref) -> None:
-    store_ref(holder_of(obj, field), field.offset, value)
+    store_any(holder_of(obj, field), field.offset, value)
 
 
 @jni(*each("Set{}Field", INTEGER_TYPES), *each("SetStatic{}Field", INTEGER_TYPES))

@@ -19,6 +19,7 @@ from samovar.vm.natives.jni.registry import JNI_ERR, JNI_OK, jni, jni_leaf
 from samovar.vm.threads.known import NAME
 from samovar.vm.threads.monitors import lock, unlock
 from samovar.vm.threads.thread import Thread, current_thread
+from samovar.vm.value_classes.identity import are_same
 
 INVALID_REFERENCE, LOCAL_REFERENCE, GLOBAL_REFERENCE, WEAK_REFERENCE = range(4)
 LARGEST_LOCAL_CAPACITY = 1 << 16  # What one may ask for at once, as on HotSpot. Any number may be made.
@@ -84,7 +85,7 @@ def reference_type(handle: Handle) -> i32:
 
 @jni("IsSameObject")
 def is_same_object(first: Ref, second: Ref) -> bool:
-    return first == second
+    return are_same(first, second)
 
 
 @jni("Throw", failure=JNI_ERR)

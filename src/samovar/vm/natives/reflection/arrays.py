@@ -7,7 +7,7 @@ from samovar.spec.layout import KIND_LETTERS, KIND_NAMES, KIND_SHIFTS, PRIMITIVE
 from samovar.vm.classfile.descriptors import dimensions_of
 from samovar.vm.classfile.format.grammar import MOST_DIMENSIONS
 from samovar.vm.exceptions import Thrown, java_error, null_pointer
-from samovar.vm.heap.access import array_length, elements, load_element, store_element
+from samovar.vm.heap.access import array_length, elements
 from samovar.vm.heap.allocation import new_array, new_multi_array
 from samovar.vm.linking.arrays import array_class_of
 from samovar.vm.linking.classes import Class, class_of
@@ -15,6 +15,7 @@ from samovar.vm.linking.subtypes import is_instance
 from samovar.vm.natives.boxing import box, load_primitive, store_primitive, unbox_widening, widen
 from samovar.vm.natives.entry import native
 from samovar.vm.natives.reflection.results import CLASS_TYPE, OBJECT_TYPE
+from samovar.vm.value_classes.access import load_any_element, store_any_element
 
 ARRAY = "java/lang/reflect/Array"
 
@@ -48,7 +49,7 @@ def get_element(array: Ref, index: i32) -> Ref:
     component = _component_of(array)
     _check_index(array, index)
     if not component.is_primitive:
-        return load_element(array, index)
+        return load_any_element(array, index)
     kind = component.element_kind
     return box(kind, load_primitive(kind, _element(array, kind, index)))
 
@@ -63,7 +64,7 @@ def set_element(array: Ref, index: i32, value: Ref) -> None:
         word = unbox_widening(value, component.element_kind)
         store_primitive(component.element_kind, _element(array, component.element_kind, index), word)
     elif not value or is_instance(value, component):
-        store_element(array, index, value)
+        store_any_element(array, index, value)
     else:
         raise _illegal("array element type mismatch")
 

@@ -76,7 +76,9 @@ def is_record(klass: Class) -> bool:
 
 def is_trusted_final(field: Field) -> bool:
     """Whether not even reflection may change the field."""
-    return field.is_final and (field.is_static or field.holder.is_hidden or is_record(field.holder))
+    return field.is_final and (
+        field.is_static or field.holder.is_hidden or field.holder.value is not None or is_record(field.holder)
+    )
 
 
 def reflect_field(field: Field) -> Ref:

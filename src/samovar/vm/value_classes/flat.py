@@ -1,0 +1,198 @@
+"""Loading and storing flat values. A load makes a heap object, and a store takes one apart.
+
+An atomic value passes through one word in native memory. The collector cannot see the references packed in it, so
+nothing that holds such a word reaches a safepoint.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from samovar.lowlevel import (
+    NULL,
+    Address,
+    Mutex,
+    Ptr,
+    Ref,
+    acquire_fence,
+    inline,
+    local_array,
+    no_safepoint,
+    reinterpret,
+    release_fence,
+    static,
+    u8,
+    u16,
+    u32,
+    u64,
+)
+from samovar.spec.layout import ARRAY_BASE_OFFSET, HEADER_SIZE, KIND_SHIFTS
+from samovar.vm.heap.access import after_element_store, before_store
+from samovar.vm.heap.allocation import new_object
+from samovar.vm.threads.thread import current_thread
+from samovar.vm.value_classes.forms import Flat
+from samovar.vm.value_classes.identity import are_same
+from samovar.vm.value_classes.shapes import reference_offsets_in
+
+_exchanging = static(Mutex)  # Makes the exchanges of a loose value atomic among themselves.
+
+
+@inline
+def element_offset(flat: Flat, index: int) -> int:
+    return ARRAY_BASE_OFFSET + index * flat.size
+
+
+def _read(address: Address, size: int) -> u64:
+    match size:
+        case 1:
+            return u64(address.load_relaxed())
+        case 2:
+            return u64(reinterpret(Ptr[u16], address).load_relaxed())
+        case 4:
+            return u64(reinterpret(Ptr[u32], address).load_relaxed())
+        case _:
+            return reinterpret(Ptr[u64], address).load_relaxed()
+
+
+def _write(address: Address, size: int, bits: u64) -> None:
+    match size:
+        case 1:
+            address.store_relaxed(u8(bits))
+        case 2:
+            reinterpret(Ptr[u16], address).store_relaxed(u16(bits))
+        case 4:
+            reinterpret(Ptr[u32], address).store_relaxed(u32(bits))
+        case _:
+            reinterpret(Ptr[u64], address).store_relaxed(bits)
+
+
+def _replace(address: Address, size: int, expected: u64, bits: u64) -> bool:
+    match size:
+        case 1:
+            return address.compare_exchange(u8(expected), u8(bits)) == expected
+        case 2:
+            return reinterpret(Ptr[u16], address).compare_exchange(u16(expected), u16(bits)) == expected
+        case 4:
+            return reinterpret(Ptr[u32], address).compare_exchange(u32(expected), u32(bits)) == expected
+        case _:
+            return reinterpret(Ptr[u64], address).compare_exchange(expected, bits) == expected
+
+
+def _copy_cells(flat: Flat, to: Address, source: Address) -> None:
+    """A null source gives zeros."""
+    for cell in flat.form.cells:
+        size = 1 << KIND_SHIFTS[cell.kind]
+        _write(to + cell.offset, size, _read(source + cell.offset, size) if source else u64(0))
+
+
+def _unpack(flat: Flat, source: Address, box: Ref) -> Ref:
+    if flat.is_nullable and (source + flat.form.marker).load_acquire() == 0:
+        return NULL
+    _copy_cells(flat, box.address + HEADER_SIZE, source)
+    release_fence()
+    return box
+
+
+def _unpack_word(flat: Flat, bits: u64, box: Ref) -> Ref:
+    word = reinterpret(Address, local_array(u64, 1))
+    _write(word, flat.size, bits)
+    return _unpack(flat, word, box)
+
+
+def _pack(flat: Flat, to: Address, value: Ref) -> None:
+    """A reader that finds the marker set never finds the cells of a null that came before."""
+    if flat.is_nullable and not value:
+        (to + flat.form.marker).store_relaxed(0)
+    _copy_cells(flat, to, value.address + HEADER_SIZE if value else Address.null())
+    if flat.is_nullable and value:
+        (to + flat.form.marker).store_release(1)
+
+
+def _packed_word(flat: Flat, value: Ref) -> u64:
+    word = reinterpret(Address, local_array(u64, 1))
+    _pack(flat, word, value)
+    return _read(word, flat.size)
+
+
+def _reference_slots(flat: Flat, place: Address) -> Iterator[Ptr[Ref]]:
+    for offset in reference_offsets_in(flat):
+        yield reinterpret(Ptr[Ref], place + offset)
+
+
+def _before_store(flat: Flat, place: Address) -> None:
+    for slot in _reference_slots(flat, place):
+        before_store(current_thread().mutator, slot)
+
+
+def _after_store(flat: Flat, place: Address) -> None:
+    for slot in _reference_slots(flat, place):
+        after_element_store(current_thread().mutator, slot)
+
+
+@no_safepoint
+def _load_into(box: Ref, holder: Ref, offset: int, flat: Flat) -> Ref:
+    if flat.is_atomic:
+        return _unpack_word(flat, _read(holder.address + offset, flat.size), box)
+    return _unpack(flat, holder.address + offset, box)
+
+
+def load_flat(holder: Ref, offset: int, flat: Flat) -> Ref:
+    if flat.is_nullable and (holder.address + offset + flat.form.marker).load_relaxed() == 0:
+        return NULL
+    box = new_object(flat.klass)
+    value = _load_into(box, holder, offset, flat)
+    acquire_fence()
+    return value
+
+
+@no_safepoint
+def store_flat(holder: Ref, offset: int, flat: Flat, value: Ref) -> None:
+    """The value is of the right class, and null only if that is allowed."""
+    place = holder.address + offset
+    _before_store(flat, place)
+    if flat.is_atomic:
+        _write(place, flat.size, _packed_word(flat, value))
+    else:
+        _pack(flat, place, value)
+    _after_store(flat, place)
+
+
+@no_safepoint
+def copy_flat_elements(flat: Flat, source: Ref, source_index: int, target: Ref, target_index: int, count: int) -> None:
+    """The ranges may overlap. Each piece that is moved at once is an atomic element, or holds whole cells."""
+    is_backwards = target_index > source_index
+    for step in range(count):
+        index = count - 1 - step if is_backwards else step
+        origin = source.address + element_offset(flat, source_index + index)
+        place = target.address + element_offset(flat, target_index + index)
+        _before_store(flat, place)
+        for offset in range(0, flat.size, flat.alignment):
+            _write(place + offset, flat.alignment, _read(origin + offset, flat.alignment))
+        _after_store(flat, place)
+
+
+def compare_exchange_flat(holder: Ref, offset: int, flat: Flat, expected: Ref, value: Ref) -> Ref:
+    """Gives `expected` itself if the store happened, and otherwise the value that was found."""
+    box = new_object(flat.klass)
+    return _compare_exchange(holder, offset, flat, expected, value, box)
+
+
+@no_safepoint
+def _compare_exchange(holder: Ref, offset: int, flat: Flat, expected: Ref, value: Ref, box: Ref) -> Ref:
+    if not flat.is_atomic:
+        with _exchanging:
+            found = _load_into(box, holder, offset, flat)
+            if not are_same(found, expected):
+                return found
+            store_flat(holder, offset, flat, value)
+            return expected
+    place = holder.address + offset
+    while True:
+        bits = _read(place, flat.size)
+        found = _unpack_word(flat, bits, box)
+        if not are_same(found, expected):
+            return found
+        _before_store(flat, place)
+        if _replace(place, flat.size, bits, _packed_word(flat, value)):
+            _after_store(flat, place)
+            return expected
