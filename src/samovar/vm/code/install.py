@@ -31,7 +31,7 @@ from samovar.lowlevel import (
 from samovar.spec.blob import CODE_HEADER_SIZE, Header, Referent, Relocation, Routine, Scope, Site, VirtualObject
 from samovar.targets.nops import Patching
 from samovar.vm.classfile.members import Method
-from samovar.vm.code.cache import MAX_OBJECTS, cache, memory, object_roots
+from samovar.vm.code.cache import MAX_OBJECTS, blob_offsets, cache, memory, object_roots
 from samovar.vm.code.compilations import WHOLE_METHOD, CompiledCode
 from samovar.vm.code.deoptimize import deoptimize_at_trap, deoptimize_on_return
 from samovar.vm.code.entrance import make_not_entrant, publish
@@ -239,3 +239,9 @@ def invalidate(code: CompiledCode) -> None:
         GENERATION.flush_instructions(code.image, code.image + code.code_size)
         code.is_valid = False
     INVALIDATIONS.add()
+
+
+def invalidate_all() -> None:
+    with stopped_world():
+        for position in range(cache.blob_count.load_acquire()):
+            invalidate(reinterpret(CompiledCode, memory + blob_offsets[position]))

@@ -23,7 +23,7 @@ from samovar.vm.linking.resolution import resolve_class
 from samovar.vm.linking.subtypes import is_subtype
 from samovar.vm.threads.monitors import lock, lock_or_unmount, try_lock, try_unlock, unlock
 from samovar.vm.threads.thread import Thread
-from samovar.vm.value_classes.identity import is_value
+from samovar.vm.value_classes.identity import is_value, require_identity
 from samovar.vm.values import as_int, as_ref, word_of
 
 
@@ -172,7 +172,8 @@ def _enter_monitor_slowly(pc: Instruction, frame: Frame, thread: Thread) -> Inst
     from samovar.vm.continuations.freeze import can_unmount
 
     monitor = _non_null(pc, frame)
-    if is_value(monitor) or not can_unmount(thread):
+    require_identity(monitor)
+    if not can_unmount(thread):
         lock(monitor)
     elif not lock_or_unmount(thread, monitor):
         raise Unmounting()

@@ -72,10 +72,6 @@ def try_unlock(thread: Thread, obj: Ref) -> bool:
 @inline
 def lock(obj: Ref) -> None:
     """Enter the monitor of an object that is not null. A virtual thread stays mounted."""
-    from samovar.vm.value_classes.identity import is_value, needs_identity
-
-    if unlikely(is_value(obj)):
-        raise needs_identity(obj, "synchronize on")
     if unlikely(not try_lock(current_thread(), obj)):
         lock_slowly(current_thread(), obj)
 

@@ -29,7 +29,7 @@ from samovar.vm.natives.reflection.members import is_record
 
 
 class Checker(Struct):
-    """A state has a flag for each field, that it may be unassigned; then one for each operand, that it may be `this`."""
+    """A state has a flag for each field that may be unassigned, then one for each operand that may be `this`."""
 
     method: Method
     translator: Translator

@@ -91,3 +91,8 @@ def assign_value_hash(value: Ref) -> None:
 @cold
 def needs_identity(value: Ref, purpose: str) -> Thrown:
     return java_error(IDENTITY_EXCEPTION, f"Cannot {purpose} an instance of value class {class_of(value)}")
+
+
+def require_identity(monitor: Ref) -> None:
+    if is_value(monitor):
+        raise needs_identity(monitor, "synchronize on")

@@ -19,7 +19,7 @@ from samovar.vm.natives.jni.registry import JNI_ERR, JNI_OK, jni, jni_leaf
 from samovar.vm.threads.known import NAME
 from samovar.vm.threads.monitors import lock, unlock
 from samovar.vm.threads.thread import Thread, current_thread
-from samovar.vm.value_classes.identity import are_same
+from samovar.vm.value_classes.identity import are_same, require_identity
 
 INVALID_REFERENCE, LOCAL_REFERENCE, GLOBAL_REFERENCE, WEAK_REFERENCE = range(4)
 LARGEST_LOCAL_CAPACITY = 1 << 16  # What one may ask for at once, as on HotSpot. Any number may be made.
@@ -147,6 +147,7 @@ def fatal_error(message: str) -> None:
 
 @jni("MonitorEnter", failure=JNI_ERR)
 def enter_monitor(obj: Ref) -> i32:
+    require_identity(obj)
     lock(required(obj))
     return JNI_OK
 
