@@ -23,6 +23,9 @@ public class Lifecycle {
         }
         System.out.println(Math.abs(Instant.now().toEpochMilli() - System.currentTimeMillis()) < 5000);
 
+        java.lang.reflect.Proxy.newProxyInstance(null, new Class<?>[] {Runnable.class}, (proxy, method, arguments) -> null);
+        System.out.println(java.util.Arrays.asList(Package.getPackages()).contains(null));
+
         var received = new SynchronousQueue<Signal>();
         var signal = new Signal("USR1");
         Signal.handle(signal, arrived -> {

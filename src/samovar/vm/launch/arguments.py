@@ -21,6 +21,8 @@ from samovar.vm.launch.refusals import fail_initialization, refuse, refuse_unsup
 
 AUTO_BOX_CACHE_MAX = flag("AutoBoxCacheMax", 128, "The largest Integer that boxing takes from a cache.")
 BACKGROUND_COMPILATION = flag("BackgroundCompilation", True, "Off, it is the same as -Xbatch.")
+VERIFY_LOCAL = flag("BytecodeVerificationLocal", False, "The same as -Xverify:all.")
+VERIFY_REMOTE = flag("BytecodeVerificationRemote", True, "Off, it is the same as -Xverify:none.")
 MAX_DIRECT_MEMORY_SIZE = flag("MaxDirectMemorySize", 0, "The limit on direct buffers. By default, the heap's limit.")
 PRINT_FLAGS_FINAL = flag("PrintFlagsFinal", False, "Print every flag and its value at start-up.")
 PRINT_GC = flag("PrintGC", False, "The same as -Xlog:gc.")
@@ -202,8 +204,8 @@ def read_plain_switch(option: str) -> bool:
         case "-esa" | "-enablesystemassertions" | "-dsa" | "-disablesystemassertions":
             options.system_assertions = option.startswith("-e")
         case "-Xverify" | "-Xverify:all" | "-Xverify:remote" | "-Xverify:none":
-            options.verify_boot_classes = option == "-Xverify" or option == "-Xverify:all"
-            options.verify_other_classes = option != "-Xverify:none"
+            VERIFY_LOCAL.value = option == "-Xverify" or option == "-Xverify:all"
+            VERIFY_REMOTE.value = option != "-Xverify:none"
         case "-verbose" | "-verbose:class":
             options.log_class_loading = True
         case "-verbose:gc":
@@ -255,6 +257,8 @@ def settle_options() -> None:
     measure_machine()
     sizes.settle_sizes()
     options.processors = machine.processors
+    options.verify_boot_classes = VERIFY_LOCAL.value
+    options.verify_other_classes = VERIFY_LOCAL.value or VERIFY_REMOTE.value
     options.log_gc = PRINT_GC.value
     options.wait_for_compiler = options.compile_everything or not BACKGROUND_COMPILATION.value
     if options.compile_everything and (threshold := find_flag("CompileThreshold")) is not None and not threshold.given:

@@ -65,4 +65,4 @@ class Options(Struct):
     start_epoch_nanos: int
 
 
-options = static(Options, verify_other_classes=True, finalization_enabled=True, stack_size=DEFAULT_STACK_SIZE)
+options = static(Options, finalization_enabled=True, stack_size=DEFAULT_STACK_SIZE)

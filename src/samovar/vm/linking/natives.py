@@ -15,7 +15,7 @@ from samovar.vm.heap.strings import new_string
 from samovar.vm.interpreter.walk import java_frames
 from samovar.vm.linking.access import are_nestmates, nest_host, same_package
 from samovar.vm.linking.arrays import array_class_of, primitive_class
-from samovar.vm.linking.classes import Class, Home, boot_loader
+from samovar.vm.linking.classes import Class, Home, Package, boot_loader
 from samovar.vm.linking.definition import define_class, define_hidden_class
 from samovar.vm.linking.failures import ILLEGAL_ARGUMENT
 from samovar.vm.linking.homes import depend_on, entrust, new_hidden_home
@@ -165,12 +165,17 @@ def get_nest_members(klass: Class) -> Ref:
         return array
 
 
+def location_of(package: Package) -> Symbol | None:
+    """Where its classes came from. A package of generated classes, such as proxies, came from nowhere."""
+    if not package.has_classes:
+        return None
+    return package.source if package.module.name is None else package.module.location
+
+
 @jvm_entry("JVM_GetSystemPackage")
 def system_package_location(name: Ref) -> Ref:
     package = find_package(lookup(internal_name(name)), boot_loader)
-    if package is None or not package.has_classes:
-        return NULL
-    location = package.source if package.module.name is None else package.module.location
+    location = None if package is None else location_of(package)
     return NULL if location is None else new_string(location.text)
 
 
@@ -179,7 +184,7 @@ def system_package_names() -> Ref:
     with local(List[Symbol]) as names:
         with boot_loader.lock:
             for package in boot_loader.packages.values():
-                if package.has_classes and len(package.name.text) > 0:
+                if location_of(package) is not None and len(package.name.text) > 0:
                     names.append(package.name)
         array = new_array(array_class_of(STRING.get()), len(names))
         for position, name in enumerate(names):
