@@ -10,7 +10,7 @@ import pytest
 from tests.ir.runs import generate
 from tests.support.programs import Program
 
-FIRST_SEED = int(os.environ.get("SAMOVAR_SEED", "0"))
+SEED = int(os.environ.get("SAMOVAR_SEED", "0"))
 
 
 def ir_test(*arguments):
@@ -30,11 +30,20 @@ def test_rules_hold(source):
     assert done.returncode == 0, done.stdout + done.stderr
 
 
-def test_generated_runs_agree_with_the_interpreter(tmp_path):
+def test_stress_changes_the_order_as_its_seed_says(tmp_path):
+    body = """@Test @IR(failOn = "return", applyIfPlatform = "s390x")
+        static int f(int a, int b) { return (a + 1) * (b + 2) ^ (a - b) * (a | 3) ^ (a & b) * (b >> 4); }"""
+    graphs = [ir_test_of(tmp_path, body, "-XX:+StressGCM", f"-XX:StressSeed={seed}").stdout for seed in (1, 2, 1)]
+    assert graphs[0] == graphs[2] != graphs[1]
+    assert sorted(graphs[0].splitlines()) == sorted(graphs[1].splitlines())
+
+
+@pytest.mark.parametrize("flag", ["-XX:-StressGCM", "-XX:+StressGCM"])
+def test_generated_runs_agree_with_the_interpreter(tmp_path, flag):
     source = tmp_path / "Runs.java"
-    source.write_text(generate(FIRST_SEED, 30))
-    done = ir_test(source)
-    assert done.stdout.endswith("30 passed, 0 failed\n"), f"{source}\n{done.stdout}{done.stderr}"
+    source.write_text(generate(f"{SEED}{flag}", 20))
+    done = ir_test(source, flag, f"-XX:StressSeed={SEED}")
+    assert done.stdout.endswith("20 passed, 0 failed\n"), f"{source}\n{done.stdout}{done.stderr}"
 
 
 def test_failures_and_conditions(tmp_path):

@@ -11,6 +11,7 @@ from samovar.compiler.passes.cleanup import clean_up
 from samovar.compiler.passes.escape import remove_allocations
 from samovar.compiler.passes.loops import optimize_loops
 from samovar.compiler.passes.merging.accesses import merge_accesses
+from samovar.compiler.passes.stress import shuffle_placement
 from samovar.compiler.passes.unrolling import unroll_short_loops
 from samovar.compiler.settings import Settings
 from samovar.spec.questions import WHOLE_METHOD
@@ -23,8 +24,9 @@ PASSES: dict[str, Callable[[Graph], None]] = {
     "unrolling": unroll_short_loops,
     # After escape analysis, which turns an iterator's cursor into a counter.
     "loops": optimize_loops,
-    # Last, because no other pass understands a packed access.
+    # Late, because no optimization understands a packed access.
     "merging": merge_accesses,
+    "placement": shuffle_placement,
 }
 
 

@@ -1,4 +1,4 @@
-"""Arithmetic and conditions, folded as they are built. Only what helps the parser decide is done here: LLVM does the rest."""
+"""Arithmetic and conditions, folded as they are built. Only what helps the parser decide is done here."""
 
 import operator
 from collections.abc import Callable
@@ -7,18 +7,15 @@ from samovar.compiler.graph import operations as op
 from samovar.compiler.graph.nodes import CONDITION, INT, LONG, Node
 from samovar.compiler.graph.operations import Operation
 from samovar.compiler.parser.builder import RELATIONS, Builder, is_relation
+from samovar.compiler.rules.integers import RULES
+from samovar.compiler.rules.patterns import COMMUTATIVE, SHIFTS, Apply, Bindings, RuleSet, Term
 from samovar.spec.layout import Kind
 
 WIDTHS = {INT: 32, LONG: 64, Kind.BYTE: 8, Kind.SHORT: 16}
 RANGES = {Kind.BOOLEAN: (0, 1), Kind.BYTE: (-128, 127), Kind.CHAR: (0, 65535), Kind.SHORT: (-32768, 32767)}
 INT_MAX = (1 << 31) - 1
 FULL_RANGES = {INT: (-INT_MAX - 1, INT_MAX), LONG: (-(1 << 63), (1 << 63) - 1)}
-COMMUTATIVE = frozenset((op.ADD, op.MULTIPLY, op.AND, op.OR, op.XOR))
-SHIFTS = frozenset((op.SHIFT_LEFT, op.SHIFT_RIGHT, op.SHIFT_RIGHT_UNSIGNED))
 LOADS = frozenset((op.LOAD_FIELD, op.LOAD_ELEMENT))
-RIGHT_IDENTITIES = {op.MULTIPLY: 1, op.DIVIDE: 1, op.AND: -1} | dict.fromkeys(
-    (op.ADD, op.SUBTRACT, op.OR, op.XOR, *SHIFTS), 0
-)
 OPPOSITES = {"eq": "ne", "slt": "sge", "sgt": "sle", "ult": "uge", "ugt": "ule"}
 OPPOSITES |= {opposite: predicate for predicate, opposite in OPPOSITES.items()}
 MIRRORED = {predicate: predicate.translate(str.maketrans("lg", "gl")) for predicate in RELATIONS}
@@ -65,16 +62,37 @@ def binary(builder: Builder, operation: Operation, left: Node, right: Node) -> N
                 return builder.constant(kind, evaluate(operation, WIDTHS[kind], left.data, right.data))
             if operation in COMMUTATIVE:
                 left, right = right, left
-        if right.operation is op.CONSTANT:
-            if right.data == RIGHT_IDENTITIES.get(operation):
-                return left
-            if right.data == 0 and (operation is op.AND or operation is op.MULTIPLY):
-                return right
-            if operation is op.SUBTRACT:
-                operation, right = op.ADD, builder.constant(kind, wrapped(-right.data, WIDTHS[kind]))
-            if operation is op.ADD and left.operation is op.ADD and left.inputs[1].operation is op.CONSTANT:
-                return binary(builder, op.ADD, left.inputs[0], binary(builder, op.ADD, left.inputs[1], right))
+        if rewritten := _rewrite(builder, operation, None, left, right):
+            return rewritten
     return builder.pure(operation, kind, [left, right])
+
+
+def _rewrite(builder: Builder, operation: Operation, predicate: str | None, left: Node, right: Node) -> Node | None:
+    """Apply the first peephole rule that fits."""
+    for rule, bindings in PEEPHOLES.matches(operation, predicate, left, right):
+        if rule.when is None or _value_of(rule.when, WIDTHS[left.kind], bindings):
+            return _build(builder, rule.result, left.kind, bindings)
+    return None
+
+
+def _value_of(term: Term, width: int, bindings: Bindings) -> int:
+    """Evaluate a rule's condition, all of whose variables are constants."""
+    if not isinstance(term, Apply):
+        return term if isinstance(term, int) else int(bindings[term].data)
+    left, right = _value_of(term.left, width, bindings), _value_of(term.right, width, bindings)
+    if term.predicate is None:
+        return evaluate(term.operation, width, left, right)
+    return left % (1 << width) < right % (1 << width) if term.predicate == "ult" else left < right
+
+
+def _build(builder: Builder, term: Term, kind: Kind, bindings: Bindings) -> Node:
+    if not isinstance(term, Apply):
+        return builder.constant(kind, term) if isinstance(term, int) else bindings[term]
+    left = _build(builder, term.left, kind, bindings)
+    right = _build(builder, term.right, INT if term.operation in SHIFTS else kind, bindings)
+    if term.predicate is None:
+        return binary(builder, term.operation, left, right)
+    return compare(builder, term.predicate, left, right)
 
 
 def convert(builder: Builder, value: Node, kind: Kind) -> Node:
@@ -109,6 +127,9 @@ def bounds(value: Node) -> tuple[int, int]:
     return FULL_RANGES[value.kind]
 
 
+PEEPHOLES = RuleSet(RULES, is_non_negative=lambda value: bounds(value)[0] >= 0)
+
+
 def narrow(builder: Builder, value: Node, kind: Kind) -> Node:
     """Give what is left of a value once it has been stored as this kind."""
     limits = RANGES.get(kind)
@@ -134,6 +155,10 @@ def compare(builder: Builder, predicate: str, left: Node, right: Node) -> Node:
         return condition if negated else negate(builder, condition)
     outcome = _decide(builder, relation, right, left) if swapped else _decide(builder, relation, left, right)
     if outcome is None:
+        if relation == "ult" and left.kind in FULL_RANGES:
+            index, length = (right, left) if swapped else (left, right)
+            if rewritten := _rewrite(builder, op.COMPARE, relation, index, length):
+                return negate(builder, rewritten) if negated else rewritten
         return builder.emit(op.COMPARE, CONDITION, [left, right], predicate)
     return builder.true if outcome != negated else builder.false
 

@@ -24,7 +24,14 @@ from samovar.lowlevel import (
 from samovar.spec.questions import MESSAGE_HEADER_WORDS, WORD_SIZE, Message
 from samovar.vm.code.conversation.handles import handles
 from samovar.vm.code.conversation.words import Words
-from samovar.vm.code.flags import DUMP_FOLDER, DUMP_METHODS, MERGE_STORES, PRINT_COMPILATION
+from samovar.vm.code.flags import (
+    DUMP_FOLDER,
+    DUMP_METHODS,
+    MERGE_STORES,
+    PRINT_COMPILATION,
+    STRESS_PLACEMENT,
+    STRESS_SEED,
+)
 from samovar.vm.code.install import PRINT_ASSEMBLY
 from samovar.vm.launch.options import options
 from samovar.vm.launch.shutdown import at_exit
@@ -81,6 +88,8 @@ def settings() -> Iterator[str]:
         yield "--print-assembly"
     if not MERGE_STORES.value:
         yield "--no-merging"
+    if STRESS_PLACEMENT.value:
+        yield f"--stress-seed={STRESS_SEED.value}"
     if DUMP_FOLDER.value:
         yield f"--dump-folder={DUMP_FOLDER.value}"
 
