@@ -24,6 +24,7 @@ class Target:
     bare_convention: str
     bare_registers: int
     bare_attributes: str = ""
+    detour_convention: str = ""  # One in which the callee saves the integer registers, if LLVM has it here.
     # The LLVM intrinsic that gives an address in the caller's frame, and the distance from it to the stack pointer.
     caller_frame_intrinsic: str
     caller_frame_offset: int

@@ -18,6 +18,7 @@ class Traits:
     inline: bool = False
     noinline: bool = False
     cold: bool = False
+    detour: bool = False
     c_callable: bool = False
     bare: bool = False
     safepoint: bool = False
@@ -75,6 +76,11 @@ def noinline(function: F) -> F:
 def cold(function: F) -> F:
     """Never inline the function, and treat calls to it as unlikely."""
     return _mark(function, noinline=True, cold=True)
+
+
+def detour(function: F) -> F:
+    """Like `cold`, and the function also preserves its caller's registers, so a fast path spills nothing for it."""
+    return _mark(cold(function), detour=True)
 
 
 def c_callable(function: F) -> F:

@@ -151,6 +151,7 @@ TARGET = Machine(
     bare_convention="preserve_nonecc",
     bare_registers=10,
     bare_attributes='"frame-pointer"="reserved"',
+    detour_convention="preserve_mostcc",
     caller_frame_intrinsic="llvm.sponentry.p0",
     caller_frame_offset=0,
     caches_thread_pointer=True,

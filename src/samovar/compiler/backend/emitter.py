@@ -14,6 +14,7 @@ from samovar.spec.layout import REFERENCE_SHIFT, Kind
 
 TYPES = {CONDITION: "i1", INT: "i32", LONG: "i64", FLOAT: "float", DOUBLE: "double", REFERENCE: "%R"}
 THREAD = object()  # Its key among derived values.
+NEWEST = object()  # The key of the last object allocated, which is young until the next safepoint.
 RARELY = 1e-6
 WEIGHT_SCALE = 1 << 20
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from samovar.compiler.backend import arithmetic, memory, packed
-from samovar.compiler.backend.emitter import RARELY, TYPES, Emitter
+from samovar.compiler.backend.emitter import NEWEST, RARELY, TYPES, Emitter
 from samovar.compiler.backend.intrinsics import INTRINSICS
 from samovar.compiler.backend.liveness import Liveness, has_tight_loop, in_order
 from samovar.compiler.backend.sites import Sites
@@ -15,7 +15,7 @@ from samovar.compiler.graph.nodes import VOID, Block, Graph, Node
 from samovar.compiler.graph.operations import Dispatch, Trap
 from samovar.spec.blob import Routine
 from samovar.spec.intrinsics import DECLINED
-from samovar.spec.layout import KIND_SHIFTS
+from samovar.spec.layout import ARRAY_LENGTH_OFFSET, KIND_SHIFTS
 from samovar.spec.traps import Reason
 from samovar.targets.description import Machine
 
@@ -207,28 +207,32 @@ class FunctionWriter:
         self.sites.call_if(self.out.snippet("must_poll"), node, lambda: self.sites.call(node, Routine.POLL, ()))
 
     def _new_object(self, node: Node) -> str:
-        out = self.out
-        bits = out.snippet("try_new_object", out.metadata_pointer(node.data), str(node.data.instance_size))
-        return self._allocated(node, bits, Routine.NEW_OBJECT)
+        return self._allocate(node, str(node.data.instance_size), Routine.NEW_OBJECT)
 
     def _new_array(self, node: Node) -> str:
-        out = self.out
-        length = out.word(node.inputs[0])
-        bits = out.snippet(
-            "try_new_array", out.metadata_pointer(node.data), length, str(KIND_SHIFTS[node.data.element_kind])
-        )
-        return self._allocated(node, bits, Routine.NEW_ARRAY, length)
+        length = self.out.word(node.inputs[0])
+        size = self.out.snippet("size_of_array", length, str(KIND_SHIFTS[node.data.element_kind]))
+        return self._allocate(node, size, Routine.NEW_ARRAY, length)
 
-    def _allocated(self, node: Node, bits: str, routine: Routine, *words: str) -> str:
+    def _allocate(self, node: Node, size: str, routine: Routine, *words: str) -> str:
         out = self.out
-        result = self.sites.call_if(
-            out.emit(f"icmp eq i32 {bits}, 0"),
-            node,
-            lambda: self.sites.call(node, routine, (out.metadata_word(node.data), *words)),
-            out.reference(bits),
-        )
+        start = out.snippet("buffer_top")
+
+        def take_room() -> str:
+            bits = out.snippet("take_room", start, size, out.metadata_pointer(node.data))
+            if routine is Routine.NEW_ARRAY:
+                length_address = out.emit(f"getelementptr i8, ptr {start}, i64 {ARRAY_LENGTH_OFFSET}")
+                out.do(f"store {out.typed(node.inputs[0])}, ptr {length_address}")
+            return out.reference(bits)
+
+        def call_routine() -> str:
+            return self.sites.call(node, routine, (out.metadata_word(node.data), *words))
+
+        is_full = out.emit(f"xor i1 {out.snippet('has_room', start, size)}, true")
+        result = self.sites.call_if(is_full, node, call_routine, take_room)
         if self.symbols.generation.reorders_stores:
             out.do("fence release")  # A thread that races to see the object must see its header.
+        out.derived[NEWEST] = result
         return result
 
     def _new_multi_array(self, node: Node) -> str:
@@ -258,9 +262,9 @@ class FunctionWriter:
         ):
             return self._call_method(node)
         word = intrinsic.lower(out, node)
-        result = "" if node.kind is VOID else out.from_word(word, node.kind)
+        fast_path = None if node.kind is VOID else lambda: out.from_word(word, node.kind)
         has_failed = out.emit(f"icmp eq i64 {word}, {DECLINED}")
-        return self.sites.call_if(has_failed, node, lambda: self._call_method(node), result)
+        return self.sites.call_if(has_failed, node, lambda: self._call_method(node), fast_path)
 
     def _call_method(self, node: Node) -> str:
         out = self.out

@@ -1,10 +1,14 @@
 """Which references are live into each block and across each safepoint. Constants are not: they are loaded anew."""
 
+import math
+from collections.abc import Iterable
+
 from samovar.compiler.backend.states import FLOATING, States
 from samovar.compiler.graph import operations as op
 from samovar.compiler.graph.nodes import REFERENCE, Block, Graph, Node
 
 LEAST_TIGHT_TRIPS = 12  # For each run of the method.
+LEAST_TIGHT_SHARE = 0.25
 SAFEPOINTS = frozenset((op.CALL, op.POLL, op.NEW_OBJECT, op.NEW_ARRAY, op.NEW_MULTI_ARRAY, op.LOCK))
 
 
@@ -59,8 +63,9 @@ class Liveness:
 
 
 def has_tight_loop(graph: Graph, liveness: Liveness) -> bool:
-    """Whether much time goes to a loop with no safepoint. Only there does LLVM's full pipeline repay its cost."""
+    """Whether much of the time goes to loops with no safepoint. Only there does LLVM's full pipeline repay its cost."""
     position = {block: index for index, block in enumerate(graph.blocks)}
+    tight: set[Block] = set()
     for header in liveness.loop_headers:
         body = {header}
         pending = [block for block in header.predecessors if position[block] >= position[header]]
@@ -70,8 +75,12 @@ def has_tight_loop(graph: Graph, liveness: Liveness) -> bool:
                 pending += block.predecessors
         has_safepoint = any(node in liveness.across for block in body for node in block.nodes)
         if header.frequency >= LEAST_TIGHT_TRIPS and not has_safepoint:
-            return True
-    return False
+            tight |= body
+    return bool(tight) and work_in(tight) >= LEAST_TIGHT_SHARE * work_in(graph.blocks)
+
+
+def work_in(blocks: Iterable[Block]) -> float:
+    return math.fsum(block.frequency * (len(block.nodes) + 1) for block in blocks)
 
 
 def in_order(nodes: set[Node]) -> list[Node]:

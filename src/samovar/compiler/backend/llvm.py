@@ -19,6 +19,7 @@ OPTIONS = (
     "-disable-early-taildup",
     "-disable-partial-libcall-inlining",
     "-disable-mergeicmps",
+    "-disable-constant-hoisting",
     "-disable-replace-with-vec-lib",
 )
 

@@ -1,7 +1,7 @@
 """Loads, stores, atomics and type tests, with the collector's barriers and with what LLVM may assume about aliasing."""
 
 from samovar.compiler.backend.arithmetic import NARROW_TYPES, WIDENINGS, Lowering
-from samovar.compiler.backend.emitter import TYPES, Emitter
+from samovar.compiler.backend.emitter import NEWEST, TYPES, Emitter
 from samovar.compiler.graph import operations as op
 from samovar.compiler.graph.nodes import REFERENCE, Node
 from samovar.compiler.graph.operations import Access, Ordering
@@ -80,6 +80,11 @@ def store(out: Emitter, access: Access, address: str, value: Node, tag: str = ""
     out.do(f"store{before} {STORED_TYPES[access.kind]} {as_stored(out, value, access.kind)}, ptr {address}{after}")
 
 
+def access_to(out: Emitter, holder: Node, access: Access) -> Access:
+    """A store to an object that is known to be young needs no barrier."""
+    return access._replace(initializes=True) if out.derived.get(NEWEST) == out.value(holder) else access
+
+
 def needs_card(access: Access, value: Node) -> bool:
     """Null, and an object that never moves, are never young."""
     if access.kind is not REFERENCE or access.initializes or value.operation is op.CONSTANT:
@@ -93,8 +98,9 @@ def load_field(out: Emitter, node: Node) -> str:
 
 def store_field(out: Emitter, node: Node) -> None:
     holder, value = node.inputs
-    store(out, node.data, out.address(holder, node.data.offset), value, field_tag(out, node.data))
-    if needs_card(node.data, value):
+    access = access_to(out, holder, node.data)
+    store(out, access, out.address(holder, access.offset), value, field_tag(out, access))
+    if needs_card(access, value):
         out.snippet("after_field_store", out.bits(holder))
 
 
@@ -105,9 +111,10 @@ def load_element(out: Emitter, node: Node) -> str:
 
 def store_element(out: Emitter, node: Node) -> None:
     array, index, value = node.inputs
-    address = element_address(out, array, index, node.data.kind)
-    store(out, node.data, address, value, element_tag(out, node.data))
-    if needs_card(node.data, value):
+    access = access_to(out, array, node.data)
+    address = element_address(out, array, index, access.kind)
+    store(out, access, address, value, element_tag(out, access))
+    if needs_card(access, value):
         out.snippet("after_element_store", address)
 
 

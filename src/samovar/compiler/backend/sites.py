@@ -13,6 +13,7 @@ from samovar.compiler.graph.operations import Trap
 from samovar.spec.blob import Handling, Routine
 
 STATEPOINT = "token (i64, i32, ptr, i32, i32, ...) @llvm.experimental.gc.statepoint.p0"
+Path = Callable[[], str]  # Emits some code, and names its result.
 VALUES_STAY_IN_REGISTERS = 2  # A statepoint's DeoptLiveIn flag.
 
 
@@ -56,12 +57,18 @@ class Sites:
             return ""
         return out.from_word(out.emit(f"call i64 @llvm.experimental.gc.result.i64(token {token})"), node.kind)
 
-    def call_if(self, is_needed: str, node: Node, slow_path: Callable[[], str], fast_result: str = "") -> str:
+    def call_if(self, is_needed: str, node: Node, slow_path: Path, fast_path: Path | None = None) -> str:
         """Take a rare path that ends in `call`, then merge its names with those of the fast path."""
         out = self._emitter
-        fast_label, fast_references = out.label, out.references
-        slow, done = out.fresh("slow"), out.fresh("done")
-        out.branch(is_needed, slow, done, RARELY)
+        fast_references, derived = out.references, out.derived.copy()
+        slow, fast, done = out.fresh("slow"), out.fresh("fast"), out.fresh("done")
+        out.branch(is_needed, slow, fast if fast_path else done, RARELY)
+        fast_result = ""
+        if fast_path:
+            out.start(fast)
+            fast_result = fast_path()
+            out.do(f"br label %{done}")
+        fast_label, out.derived = out.label, derived
         out.start(slow)
         slow_result = slow_path()
         slow_label = out.label

@@ -43,7 +43,8 @@ class Renderer:
             return f"{self.target.bare_convention} i64"
         if function.convention is Convention.C:
             return conventions.c_result(function.result)
-        return _packed(_result_leaves(function) + ["i32"] * function.raises)
+        convention = f"{self.target.detour_convention} " if function.traits.detour else ""
+        return convention + _packed(_result_leaves(function) + ["i32"] * function.raises)
 
     def _parameters(self, function: Function) -> str:
         unused = self.target.bare_registers - len(function.llvm_parameters) if function.traits.bare else 0

@@ -5,14 +5,15 @@ It supplies a first parameter that is called `thread` or `mutator` by itself.
 
 from __future__ import annotations
 
-from samovar.lowlevel import NULL, Ptr, Ref, cold, reinterpret, snippet, stack_pointer, u64
+from samovar.lowlevel import NULL, Address, Ptr, Ref, detour, reinterpret, snippet, stack_pointer, u64
 from samovar.vm.classfile.members import Method
 from samovar.vm.code.routines import selector
 from samovar.vm.heap.copying import copy_references
 from samovar.vm.heap.mutator import Mutator
-from samovar.vm.linking.classes import Class, class_of, class_of_mirror
+from samovar.vm.heap.objects import array_size
+from samovar.vm.linking.classes import SECONDARY, Class, class_of, class_of_mirror
 from samovar.vm.linking.dispatch import cached_selection
-from samovar.vm.linking.subtypes import is_subtype
+from samovar.vm.linking.subtypes import has_primary_super, has_secondary_super
 from samovar.vm.threads.held import NESTED
 from samovar.vm.threads.monitors import release, try_unlock
 from samovar.vm.threads.thread import STOP, Thread
@@ -26,12 +27,22 @@ def mutator_of(thread: Thread) -> Mutator:
 @snippet
 def is_past_limit(thread: Thread) -> bool:
     """Whether the stack is full, or the thread must reach a safepoint."""
-    return reinterpret(u64, stack_pointer()) < thread.poll_limit.load_relaxed()
+    return reinterpret(u64, stack_pointer()) < thread.poll_limit[0]
 
 
 @snippet
 def must_poll(thread: Thread) -> bool:
     return thread.poll_limit.load_relaxed() == STOP
+
+
+@snippet
+def buffer_top(mutator: Mutator) -> Address:
+    return mutator.top
+
+
+@snippet
+def size_of_array(length: int, element_shift: int) -> int:
+    return array_size(length << element_shift)
 
 
 @snippet
@@ -81,7 +92,14 @@ def can_store(array: Ref, value: Ref) -> bool:
     if not value:
         return True
     component = reinterpret(Class, class_of(array).component)
-    return class_of(value) is component or is_subtype(class_of(value), component)
+    if component.depth != SECONDARY:
+        return has_primary_super(class_of(value), component, component.depth)
+    return class_of(value) is component or has_far_super(class_of(value), component)
+
+
+@detour
+def has_far_super(klass: Class, component: Class) -> bool:
+    return has_secondary_super(klass, component)
 
 
 @snippet
@@ -94,7 +112,7 @@ def mirrored_class(mirror: Ref) -> Class:
     return class_of_mirror(mirror)
 
 
-@cold
+@detour
 def unlock_buried(thread: Thread, holder: Ref) -> bool:
     entry = thread.held.newest(holder)
     if entry:

@@ -23,18 +23,27 @@ REGISTER_FINALIZER = KnownClass("java/lang/ref/Finalizer").method("register", "(
 
 
 @snippet
-def try_new_object(mutator: Mutator, klass: Class, size: int) -> Ref:
-    """`size` is the class's `shape.size`. A class that has a finalizer needs `new_object`."""
-    start = mutator.top
-    end = start + size
-    if unlikely(end > mutator.limit):
-        return NULL
-    mutator.top = end
-    write_header(start, klass)
-    return Ref.at(start)
+def has_room(mutator: Mutator, start: Address, size: int) -> bool:
+    """`start` is the top of the buffer."""
+    return start + size <= mutator.limit
 
 
 @snippet
+def take_room(mutator: Mutator, start: Address, size: int, klass: Class) -> Ref:
+    mutator.top = start + size
+    return _at(start, klass)
+
+
+@inline
+def try_new_object(mutator: Mutator, klass: Class, size: int) -> Ref:
+    """`size` is the class's `shape.size`. A class that has a finalizer needs `new_object`."""
+    start = mutator.top
+    if unlikely(not has_room(mutator, start, size)):
+        return NULL
+    return take_room(mutator, start, size, klass)
+
+
+@inline
 def try_new_array(mutator: Mutator, klass: Class, length: int, element_shift: int) -> Ref:
     """`length` is any Java int: a negative one reads as too long."""
     array = try_new_object(mutator, klass, array_size(u32(length) << element_shift))
@@ -49,6 +58,7 @@ def new_sized(klass: Class, size: int) -> Ref:
     return try_new_object(current_thread().mutator, klass, size) or _at(allocate_slowly(size), klass)
 
 
+@inline
 def _at(start: Address, klass: Class) -> Ref:
     write_header(start, klass)
     return Ref.at(start)

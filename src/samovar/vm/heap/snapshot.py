@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from samovar.lowlevel import Inline, List, Mutex, Ref, Struct, cold, no_safepoint, static, u32
+from samovar.lowlevel import Inline, List, Mutex, Ref, Struct, detour, no_safepoint, static, u32
 from samovar.vm.heap.mutator import Mutator
 from samovar.vm.heap.regions import is_young
 
@@ -20,7 +20,7 @@ class Snapshot(Struct):
 snapshot = static(Snapshot)
 
 
-@cold
+@detour
 @no_safepoint
 def log_reference(mutator: Mutator, ref: Ref) -> None:
     """Marking begins with no young object, so a young one is outside the snapshot."""

@@ -17,7 +17,7 @@ from samovar.lowlevel import (
     Mutex,
     Ref,
     Struct,
-    cold,
+    detour,
     free,
     new,
     no_safepoint,
@@ -199,7 +199,7 @@ def leave_queue(waiter: Waiter) -> None:
     free(waiter)
 
 
-@cold
+@detour
 @no_safepoint
 def wake_successor(obj: Ref) -> None:
     shard = shard_of(obj)
