@@ -84,5 +84,5 @@ def test_a_damaged_home_is_made_again(jdk, library):
 def test_a_jdk_for_another_processor_is_refused(jdk, library):
     folder = library(0)
     (folder / "libjvm.so").write_bytes(bytes(64))
-    with pytest.raises(SetupError, match="another kind of processor"):
+    with pytest.raises(SetupError, match=r"is a JDK for .*, but the target is"):
         java_home(jdk, folder)

@@ -37,13 +37,12 @@ def load_library(functions, folder):
 
 
 class Executable:
-    """A program whose `main` is a subset function. A foreign one is static, so qemu needs no sysroot."""
+    """A program whose `main` is a subset function."""
 
-    def __init__(self, machine, main, folder):
-        path, is_foreign = folder / "program", machine is not target()
-        library = "musl" if is_foreign else "gnu"
-        run_linker(f"{machine.name}-linux-{library}", ["-o", path, *compile_objects(machine, [main])])
-        self.command = [f"qemu-{machine.name}", path] if is_foreign else [path]
+    def __init__(self, machine, main, folder, emulator):
+        path = folder / "program"
+        run_linker(machine, "build-exe", [f"-femit-bin={path}", *compile_objects(machine, [main])])
+        self.command = [*emulator, path]
 
     def run(self, *arguments):
         return subprocess.run([*self.command, *arguments], capture_output=True, text=True, timeout=60)

@@ -1,22 +1,19 @@
-"""Runs every check in `programs/` natively, on the host and on a big-endian machine."""
+"""Runs every check in `programs/` natively, on every target."""
 
-import shutil
 import signal
 
 import pytest
 
-from samovar.lowlevel import target
-from samovar.targets import machine_named
+from samovar.targets import MACHINE_NAMES, machine_named
 from tests.lowlevel.harness import Executable
 from tests.lowlevel.programs.main import CHECKS, main
+from tests.support.foreign import emulated_or_skip
 
 
-@pytest.fixture(scope="module", params=["host", "s390x"])
+@pytest.fixture(scope="module", params=MACHINE_NAMES)
 def program(request, tmp_path_factory):
-    machine = target() if request.param == "host" else machine_named(request.param)
-    if machine is not target() and not shutil.which(f"qemu-{machine.name}"):
-        pytest.skip(f"qemu-{machine.name} is not installed")
-    return Executable(machine, main, tmp_path_factory.mktemp(request.param))
+    emulator = emulated_or_skip(request.param)
+    return Executable(machine_named(request.param), main, tmp_path_factory.mktemp(request.param), emulator)
 
 
 @pytest.mark.parametrize("name", CHECKS)

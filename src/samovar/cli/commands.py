@@ -7,7 +7,8 @@ import typer
 from samovar.cli.ir import commands as ir
 from samovar.cli.options import JdkOption
 from samovar.spec.versions import VERSION
-from samovar.toolchain.home import java_home
+from samovar.toolchain.errors import SetupError
+from samovar.toolchain.home import check_machine, java_home
 from samovar.toolchain.jdk import find_jdk
 from samovar.toolchain.library import find_library
 
@@ -38,6 +39,17 @@ def run(
 
 
 @application.command()
-def home(jdk: JdkOption = None) -> None:
+def home(
+    jdk: JdkOption = None,
+    target: Annotated[
+        str | None, typer.Option(metavar="ISA", help="Build for another machine, whose JDK --jdk names.")
+    ] = None,
+) -> None:
     """Print a JAVA_HOME whose java, javac and other tools run on samovar."""
-    print(java_home(find_jdk(jdk), find_library(), lasting=True))
+    if target is not None:
+        from samovar.targets import MACHINE_NAMES
+
+        if target not in MACHINE_NAMES:
+            raise SetupError(f"there is no target {target}; the targets are {', '.join(MACHINE_NAMES)}")
+        check_machine(find_jdk(jdk), target)
+    print(java_home(find_jdk(jdk), find_library(target), lasting=True))

@@ -18,6 +18,7 @@ class Target:
     triple: str
     cpu: str
     features: str = ""
+    code_model: str = "small"
     byte_order: Literal["little", "big"]
 
     # The LLVM convention of `@bare` functions, how many words it passes in registers, and the attributes it needs.
@@ -25,8 +26,13 @@ class Target:
     bare_registers: int
     bare_attributes: str = ""
     detour_convention: str = ""  # One in which the callee saves the integer registers, if LLVM has it here.
+    # The registers that the convention preserves. A bare function need not, so a call to one saves them all.
+    preserved_registers: tuple[str, ...] = ()
+    # Where LLVM can only tail-call within a module: code that jumps to the word after a bare function's arguments.
+    jump_stub: bytes = b""
     # The LLVM intrinsic that gives an address in the caller's frame, and the distance from it to the stack pointer.
     caller_frame_intrinsic: str
+    caller_frame_depth: int | None = None  # Its argument, if it takes one.
     caller_frame_offset: int
     # Whether LLVM keeps a thread-local's address across calls, so that it must be fetched out of line.
     caches_thread_pointer: bool
@@ -34,7 +40,7 @@ class Target:
     # Subset functions that advance a `va_list` and return the address of the 8-byte slot that they passed.
     next_integer_argument: Callable[[Address], Address]
     next_float_argument: Callable[[Address], Address]
-    va_list_size: int
+    va_list_size: int  # If it is one word, C passes it by value.
 
     futex_syscall: int
     spin_intrinsic: str = ""  # An LLVM intrinsic with no arguments, for a loop that waits.

@@ -2,12 +2,16 @@
 
 import importlib
 import os
+from pathlib import Path
 from typing import cast
 
 from samovar.lowlevel import build_time, select_target, target
 from samovar.targets.description import CodeGeneration, Machine
 
-MACHINE_NAMES = ("x86_64", "aarch64", "s390x")
+# Each module here that describes a machine. They are found, not listed, so that adding one touches no other file.
+MACHINE_NAMES = tuple(
+    sorted(path.stem for path in Path(__file__).parent.glob("*.py") if b"\nTARGET =" in path.read_bytes())
+)
 
 
 def machine_named(name: str) -> Machine:

@@ -4,7 +4,7 @@
 from __future__ import annotations
 
 from samovar.lowlevel import Address, Struct, i32, machine_code, reinterpret, u64
-from samovar.targets.description import CodeGeneration, Machine
+from samovar.targets.description import CodeGeneration, Machine, read_register
 from samovar.targets.encoding import fits_signed, read_number, words, write_number
 from samovar.targets.nops import BitField, post_call_nop
 
@@ -139,12 +139,13 @@ CODE_GENERATION = CodeGeneration(
     flush_instructions=flush_instructions,
     has_absolute_immediates=False,
     pool_relocation=R_ABS32,
-    thread_register="tpidr_el0",
+    read_thread_pointer=read_register("tpidr_el0"),
     disassembler=("CS_ARCH_ARM64", "CS_MODE_ARM"),
 )
 
 TARGET = Machine(
     name="aarch64",
+    elf_machine=183,
     triple="aarch64-unknown-linux-gnu",
     cpu="generic",
     byte_order="little",

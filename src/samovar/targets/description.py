@@ -5,8 +5,37 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from samovar.lowlevel import Address, Ptr, Target, u32, u64
+from samovar.lowlevel import Address, Ptr, Target, build_time, inline, u32, u64
 from samovar.targets.nops import PostCallNop
+
+
+@dataclass(frozen=True, kw_only=True)
+class Patchpoints:
+    """How compiled Java calls, where LLVM cannot give it a statepoint that preserves no register.
+
+    A hole then has the target's own instructions before the call and after the NOP.
+    """
+
+    convention: str
+    unused_arguments: int = 0  # Those that come before the ones in a bare function's registers.
+    before_size: int = 0
+    after_size: int = 0
+    # (code, holes, LLVM's frame size) -> how much deeper the frame is during a call. It may append to the code.
+    surround: Callable[[bytearray, list[range], int], int]
+    # The bottom of a frame that its callee saves registers in. The VM counts it as the callee's, so it moves with that.
+    callee_area: int = 0
+    # (LLVM's frame size) -> code that pops the frame and jumps to the word after the arguments, if LLVM cannot.
+    leave_frame: Callable[[int], bytes] | None = None
+
+
+@build_time
+def read_register(name: str) -> str:
+    return f'%result = call i64 @llvm.read_volatile_register.i64(metadata !{{!"{name}"}})'
+
+
+@inline
+def unchanged(word: u64) -> u64:
+    return word
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,17 +72,31 @@ class CodeGeneration:
     sha256_block: Callable[[Ptr[u32], Address], None] | None = None
 
     # What LLVM is told.
+    patchpoints: Patchpoints | None = None
+    features: str = ""
     llvm_options: tuple[str, ...] = ()
     has_absolute_immediates: bool  # An instruction holds any 32-bit value. Otherwise such values go in a pool.
     pool_relocation: int  # The ELF type that fills 32 bits.
-    thread_register: str = ""  # Its name for llvm.read_volatile_register, where LLVM would cache a thread-local.
-    disassembler: tuple[str, str]  # Capstone's names for the architecture and the mode.
+    second_half_relocations: tuple[int, ...] = ()  # The ELF types that refer to the place of another relocation.
+    library_symbols: tuple[str, ...] = ()  # Those that LLVM's code refers to of its own accord.
+    read_thread_pointer: str = ""  # IR that defines %result, where LLVM would keep a thread-local's address.
+    disassembler: tuple[str, str]  # Capstone's names for the architecture and the modes.
 
 
 @dataclass(frozen=True, kw_only=True)
 class Machine(Target):
+    elf_machine: int
     # How many arguments of a C function travel in registers.
     integer_argument_registers: int
     float_argument_registers: int
+    floats_take_integer_places: bool = False  # Every argument has the register or stack word of its position.
+    floats_overflow_to_integer_registers: bool = False
+    # Between a float's bits in the low half of a word, and the bits of the register that passes it.
+    float_to_register: Callable[[u64], u64] = unchanged
+    float_from_register: Callable[[u64], u64] = unchanged
+
     membarrier_syscall: int
+    map_no_reserve: int = 0x4000
+    signal_flags_offset: int = 136  # In a struct sigaction.
+    allows_unaligned_access: bool = True
     code_generation: CodeGeneration | None = None

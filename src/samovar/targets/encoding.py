@@ -2,7 +2,7 @@
 
 import struct
 
-from samovar.lowlevel import Address, Const, build_time, inline, u8, u64
+from samovar.lowlevel import Address, Const, Ptr, build_time, inline, reinterpret, u8, u64
 
 
 @inline
@@ -22,6 +22,13 @@ def write_number(at: Address, start: int, size: Const[int], number: u64, big_end
 @inline
 def fits_signed(number: int, bits: int) -> bool:
     return -(1 << bits - 1) <= number < 1 << bits - 1
+
+
+def next_word(va_list: Address) -> Address:
+    """Advance a `va_list` that is only a pointer to the next argument."""
+    cursor = reinterpret(Ptr[Address], va_list)
+    cursor[0] += 8
+    return cursor[0] - 8
 
 
 @build_time

@@ -175,6 +175,7 @@ CODE_GENERATION = CodeGeneration(
 
 TARGET = Machine(
     name="x86_64",
+    elf_machine=62,
     triple="x86_64-unknown-linux-gnu",
     cpu="x86-64-v2",
     byte_order="little",

@@ -19,6 +19,7 @@ import sys
 import time
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Literal
 
 from samovar.toolchain.cache import cache_folder, locked, relink
 from samovar.toolchain.errors import SetupError
@@ -35,7 +36,8 @@ exec "$(dirname "$(readlink -f "$0")")/.jshell" "$@"
 BUILDS_KEPT = 4
 GRACE_SECONDS = 15 * 60  # A home that was asked for this recently is about to be used, or between two uses.
 EXECUTABLE = 0o755
-ELF_MACHINE = slice(18, 20)
+ELF_BYTE_ORDER, ELF_MACHINE = slice(5, 6), slice(18, 20)
+ELF_BIG_ENDIAN = b"\2"
 
 
 def java_home(jdk: Path, library: Path, *, lasting: bool = False) -> Path:
@@ -65,8 +67,7 @@ def is_laid_out(build: Path) -> bool:
 
 def add_build(build: Path, jdk: Path, library: Path) -> None:
     """Lay out a home out of sight, then publish it with one rename."""
-    if machine_of(library / LIBRARY_NAME) != machine_of(jdk / "bin/java"):
-        raise SetupError(f"{jdk} is a JDK for another kind of processor")
+    check_machine(jdk, machine_of(library / LIBRARY_NAME))
     family = build.parent
     unfinished = family / "unfinished"
     shutil.rmtree(unfinished, ignore_errors=True)
@@ -99,9 +100,22 @@ def compiler_command(sources: Path, library: Path) -> list[str]:
     return [sys.executable, "-I", "-c", start, str(library)]
 
 
-def machine_of(executable: Path) -> bytes:
+def machine_of(executable: Path) -> str:
+    from samovar.targets import MACHINE_NAMES, machine_named  # Slow to import, and needed only for a new home.
+
     with executable.open("rb") as file:
-        return file.read(ELF_MACHINE.stop)[ELF_MACHINE]
+        header = file.read(ELF_MACHINE.stop)
+    order: Literal["big", "little"] = "big" if header[ELF_BYTE_ORDER] == ELF_BIG_ENDIAN else "little"
+    identity = int.from_bytes(header[ELF_MACHINE], order), order
+    known: dict[tuple[int, str], str] = {
+        (each.elf_machine, each.byte_order): each.name for each in map(machine_named, MACHINE_NAMES)
+    }
+    return known.get(identity, "an unknown processor")
+
+
+def check_machine(jdk: Path, target: str) -> None:
+    if (found := machine_of(jdk / "bin/java")) != target:
+        raise SetupError(f"{jdk} is a JDK for {found}, but the target is {target}")
 
 
 def mirror(jdk: Path, home: Path) -> None:

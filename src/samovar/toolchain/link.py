@@ -14,11 +14,21 @@ from samovar.toolchain.errors import SetupError
 OLDEST_GLIBC = "2.28"
 
 
-def run_linker(zig_target: str, arguments: Sequence[str | Path]) -> None:
+def run_linker(target: Target, command_name: str, arguments: Sequence[str | Path]) -> None:
     package = importlib.util.find_spec("ziglang")
     if package is None or package.origin is None:
-        raise SetupError("linking needs the ziglang package: pip install ziglang")
-    command = [Path(package.origin).with_name("zig"), "cc", "-target", zig_target, *arguments]
+        raise SetupError("linking needs the ziglang package: pip install 'samovar[cross]'")
+    # LLVM's code needs none of zig's own run-time libraries, which would take it a quarter of a minute to build.
+    options = ["-lc", "-fno-compiler-rt", "-fno-ubsan-rt", "-OReleaseFast", "-fno-strip", "--eh-frame-hdr"]
+    zig = Path(package.origin).with_name("zig")
+    command = [
+        zig,
+        command_name,
+        "-target",
+        f"{target.triple.partition('-')[0]}-linux-gnu.{OLDEST_GLIBC}",
+        *options,
+        *arguments,
+    ]
     outcome = subprocess.run(command, capture_output=True, text=True, check=False)
     if outcome.returncode != 0:
         raise SetupError(f"linking failed:\n{outcome.stderr.strip()}")
@@ -29,6 +39,5 @@ def link_library(target: Target, objects: Sequence[Path], exports: Iterable[str]
     with tempfile.NamedTemporaryFile("w", suffix=".map") as script:
         script.write(f"{version} {{ global: {' '.join(f'{name};' for name in exports)} local: *; }};\n")
         script.flush()
-        options = [f"--version-script={script.name}", f"-soname,{output.name}", "-z,defs", "--no-gc-sections"]
-        arguments: list[str | Path] = ["-shared", "-o", output, *objects, *(f"-Wl,{option}" for option in options)]
-        run_linker(f"{target.name}-linux-gnu.{OLDEST_GLIBC}", arguments)
+        options = ["-dynamic", "--version-script", script.name, f"-fsoname={output.name}", "--no-gc-sections"]
+        run_linker(target, "build-lib", [*options, "-z", "defs", f"-femit-bin={output}", *objects])

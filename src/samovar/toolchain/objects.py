@@ -31,10 +31,11 @@ class Processor(NamedTuple):
     triple: str
     cpu: str
     features: str
+    code_model: str
 
     @classmethod
     def of(cls, target: Target) -> Processor:
-        return cls(target.triple, target.cpu, target.features)
+        return cls(target.triple, target.cpu, target.features, target.code_model)
 
 
 @cache
@@ -42,7 +43,11 @@ def _machine(processor: Processor) -> Any:
     llvm.initialize_all_targets()
     llvm.initialize_all_asmprinters()
     return llvm.Target.from_triple(processor.triple).create_target_machine(
-        cpu=processor.cpu, features=processor.features, opt=OPTIMIZATION_LEVEL, reloc="pic", codemodel="small"
+        cpu=processor.cpu,
+        features=processor.features,
+        opt=OPTIMIZATION_LEVEL,
+        reloc="pic",
+        codemodel=processor.code_model,
     )
 
 

@@ -12,6 +12,7 @@ from samovar.lowlevel import (
     caller_stack_pointer,
     extern,
     f32,
+    fill_bytes,
     i8,
     i32,
     inline,
@@ -96,5 +97,12 @@ def check_tail_calls() -> None:
     assert reinterpret(BareFunction, even)(2, 0) == 3
 
 
+@bare
+def where_after_jump() -> int:
+    fill_bytes(local_array(u8, 999), 1, opaque(999))
+    return tail(where)()
+
+
 def check_caller_frame() -> None:
-    assert where() == stack_pointer()
+    assert int(where()) == where_after_jump()
+    assert abs(where() - stack_pointer()) < 1024

@@ -7,6 +7,7 @@ from typing import Any
 
 from samovar.compiler.backend.function import FunctionWriter
 from samovar.compiler.backend.objects import ALLOCATED, UNDEFINED, ElfFile, StackMaps, read_stack_maps
+from samovar.compiler.backend.sites import Sites
 from samovar.compiler.backend.snippets import Snippets
 from samovar.compiler.backend.symbols import POOL_PREFIX
 from samovar.compiler.backend.tables import Row, Tables
@@ -34,7 +35,7 @@ class Blob:
         self._referents = snippets.referents | writer.symbols.referents
         self._starts: dict[int, int] = {}  # Of each section, in the image.
         self._pool: dict[str, int] = {}
-        maps = self._lay_out()
+        maps = self._lay_out(writer.sites)
         self._relocate()
         self._check_forms()
         self.frame_size = maps.stack_size + self._generation.pushed_by_call
@@ -42,17 +43,21 @@ class Blob:
         for statepoint in sorted(maps.statepoints):
             self.tables.add_site(writer.sites.plans[statepoint.identifier], statepoint)
 
-    def _lay_out(self) -> StackMaps:
+    def _lay_out(self, sites: Sites) -> StackMaps:
         """Put the code first, then its data."""
         elf = self._elf
-        maps = StackMaps(0, (), [])
+        maps, loaded = StackMaps(0, (), []), {}
         for index, section in enumerate(elf.sections):
             name = elf.name(section)
             if name == STACK_MAPS:
-                maps = read_stack_maps(elf.data(section), elf.order)
+                maps = read_stack_maps(elf.data(section), elf.order, self._generation.patchpoints is not None)
             elif section.flags & ALLOCATED and section.size and name != ".eh_frame":
-                self._starts[index] = self._append(elf.data(section), section.alignment)
-                self.code_size = self.code_size or section.size
+                loaded[index] = section
+        for index, section in loaded.items():
+            self._starts[index] = self._append(elf.data(section), section.alignment)
+            if not self.code_size:
+                maps = sites.finish(self.image, maps)
+                self.code_size = len(self.image)
         return maps
 
     def _append(self, data: bytes, alignment: int) -> int:
@@ -72,6 +77,17 @@ class Blob:
             else:
                 referent, index = self._referent(symbol.name)
             self.relocations.append((self._starts[section] + offset, addend, index, form, referent))
+        if self._generation.second_half_relocations:
+            self._join_halves()
+
+    def _join_halves(self) -> None:
+        """Some relocations name the instruction that holds their first half. Give them its referent and its origin."""
+        halves = self._generation.second_half_relocations
+        first = {row[0]: row for row in self.relocations if row[3] not in halves}
+        for position, (offset, _, start, form, _) in enumerate(self.relocations):
+            if form in halves:
+                _, addend, index, _, referent = first[start]
+                self.relocations[position] = (offset, addend + offset - start, index, form, referent)
 
     def _check_forms(self) -> None:
         scratch: Any = bytearray(LONGEST_RELOCATION)

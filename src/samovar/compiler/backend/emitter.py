@@ -82,10 +82,11 @@ class Emitter:
         return name
 
     def _thread_slot(self) -> str:
-        register = self.symbols.generation.thread_register
-        if not register:
+        reading = self.symbols.generation.read_thread_pointer
+        if not reading:
             return self.symbols.thread_local()
-        base = self.call_llvm("i64", "read_volatile_register.i64", f'metadata !{{!"{register}"}}')
+        base = "%" + self.fresh("thread")
+        self.do(reading.replace("%result", base))
         offset = self.emit(f"sext i32 {self._immediate(self.symbols.thread_offset(), 'i32')} to i64")
         return self.emit(f"inttoptr i64 {self.emit(f'add i64 {base}, {offset}')} to ptr")
 

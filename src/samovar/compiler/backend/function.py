@@ -6,6 +6,7 @@ from samovar.compiler.backend import arithmetic, memory, packed
 from samovar.compiler.backend.emitter import NEWEST, RARELY, TYPES, Emitter
 from samovar.compiler.backend.intrinsics import INTRINSICS
 from samovar.compiler.backend.liveness import Liveness, has_tight_loop, in_order
+from samovar.compiler.backend.patchpoints import PatchpointSites
 from samovar.compiler.backend.sites import Sites
 from samovar.compiler.backend.snippets import Snippets
 from samovar.compiler.backend.states import States
@@ -48,7 +49,8 @@ class FunctionWriter:
         self.symbols = Symbols(graph, machine)
         self.liveness = Liveness(graph, states)
         self.out = Emitter(self.symbols, snippets, has_tight_loop(graph, self.liveness))
-        self.sites = Sites(self.out, states, self.liveness)
+        kind_of_sites = PatchpointSites if self.symbols.generation.patchpoints else Sites
+        self.sites = kind_of_sites(self.out, states, self.liveness)
         self._features = features | {""}
         self._registers = machine.bare_registers - 1  # The Method takes one.
         word_count = 1 if graph.entry_bci >= 0 else min(len(graph.method.argument_kinds), self._registers)
@@ -79,6 +81,7 @@ class FunctionWriter:
             self._write_block(block)
         for position, block, renamed in self._merges:
             out.lines[position] = self._phis(block, renamed)
+        out.lines[1:1] = self.sites.frame_lines()
         parameters = ", ".join([f"i64 {name}" for name in self._parameters])
         header = (
             f"define {self.machine.bare_convention} i64 @{FUNCTION_NAME}({parameters})"
@@ -167,7 +170,7 @@ class FunctionWriter:
         elif operation is op.RETURN:
             out.do(f"ret i64 {out.word(end.inputs[0]) if end.inputs else 'poison'}")
         elif operation is op.UNWIND:
-            self._jump_to(Routine.THROW, [out.word(end.inputs[0]), *["poison"] * (len(self._parameters) - 1)])
+            self.sites.jump(Routine.THROW, [out.word(end.inputs[0]), *["poison"] * (len(self._parameters) - 1)])
         else:
             assert operation is op.DEOPTIMIZE
             assert end.state is not None
@@ -183,14 +186,6 @@ class FunctionWriter:
         weights = self.out.weights(*[share / total for share in shares])
         self.out.do(f"switch {self.out.typed(end.inputs[0])}, label %{default} [{listed}], {weights}")
 
-    def _jump_to(self, routine: Routine, words: list[str]) -> None:
-        """Drop this frame, and go on in a function of the VM."""
-        arguments = ", ".join([f"i64 {word}" for word in words])
-        callee = self.symbols.routine(routine)
-        self.out.do(
-            f"ret i64 {self.out.emit(f'musttail call {self.machine.bare_convention} i64 {callee}({arguments})')}"
-        )
-
     def _guard(self, node: Node) -> None:
         assert node.state is not None
         self.sites.guard(self.out.value(node.inputs[0]), node.state, node.data)
@@ -200,7 +195,7 @@ class FunctionWriter:
         out = self.out
         out.branch(out.snippet("is_past_limit"), "interpret", "entered", RARELY)
         out.start("interpret")
-        self._jump_to(Routine.INTERPRET, self._parameters)
+        self.sites.jump(Routine.INTERPRET, self._parameters)
         out.start("entered")
 
     def _poll(self, node: Node) -> None:

@@ -11,7 +11,7 @@ from samovar.compiler.backend.llvm import Llvm
 from samovar.compiler.backend.objects import UNDEFINED, ElfFile
 from samovar.compiler.backend.snippets import FILE_NAME, Template, alias_tag
 from samovar.spec.intrinsics import FOR_BYTECODE
-from samovar.targets import machine
+from samovar.targets import code_generation, machine
 
 # What a snippet touches besides its thread. One that is not here may touch anything.
 ALIAS_CLASSES = {
@@ -46,8 +46,9 @@ def prepare_snippets(folder: Path) -> None:
     module = Module(Llvm(machine(), for_host=False).simplified((folder / "snippets.ll").read_text()))
     templates = dict(module.template(*found.groups()) for found in DEFINITION.finditer(module.text))
     symbols = ElfFile((folder / "libjvm.so").read_bytes()).symbols()
-    offsets = {name: value for name, section, value in symbols if name in module.declarations and section != UNDEFINED}
-    if missing := [name for name in module.declarations if name not in offsets and not name.startswith("llvm.")]:
+    used = {*module.declarations, *code_generation().library_symbols}
+    offsets = {name: value for name, section, value in symbols if name in used and section != UNDEFINED}
+    if missing := [name for name in used if name not in offsets and not name.startswith("llvm.")]:
         raise LookupError(f"a snippet uses {', '.join(missing)}, which the library does not define")
     (folder / FILE_NAME).write_text(json.dumps({"machine": machine().name, "templates": templates, "offsets": offsets}))
 

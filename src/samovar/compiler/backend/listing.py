@@ -20,7 +20,10 @@ def listing(blob: Blob, writer: FunctionWriter) -> str:
     notes = {offset: describe_referent(referent, index, entities) for offset, _, index, _, referent in blob.relocations}
     for slot, site in enumerate(blob.tables.sites):
         notes.update(fill_hole(blob, writer, code, slot, site))
-    disassembler = capstone.Cs(*(getattr(capstone, name) for name in writer.symbols.generation.disassembler))
+    architecture, modes = writer.symbols.generation.disassembler
+    disassembler = capstone.Cs(
+        getattr(capstone, architecture), sum(getattr(capstone, mode) for mode in modes.split("|"))
+    )
     disassembler.skipdata = True
     loop = f" at bci {graph.entry_bci}" if graph.entry_bci >= 0 else ""
     lines = [f"{graph.method}{loop}: {blob.code_size} bytes of code, a frame of {blob.frame_size}"]

@@ -34,11 +34,13 @@ class Llvm:
             assert machine.code_generation is not None
             for option in OPTIONS + machine.code_generation.llvm_options:
                 llvm.set_option("samovar", option)
+            features = ",".join(filter(None, (features, machine.code_generation.features)))
             if os.uname().machine == machine.name:
-                cpu, features = llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
+                cpu = llvm.get_host_cpu_name()
+                features = ",".join(filter(None, (llvm.get_host_cpu_features().flatten(), features)))
         self.features = frozenset(feature[1:] for feature in features.split(",") if feature.startswith("+"))
         target = llvm.Target.from_triple(machine.triple)
-        self._machine = target.create_target_machine(cpu, features, opt=2, reloc="pic", codemodel="small")
+        self._machine = target.create_target_machine(cpu, features, opt=2, reloc="pic", codemodel=machine.code_model)
         self._preamble = f'target triple = "{machine.triple}"\ntarget datalayout = "{self._machine.target_data}"\n'
 
     def simplified(self, text: str) -> str:

@@ -89,7 +89,7 @@ class StackMaps(NamedTuple):
     statepoints: list[Statepoint]
 
 
-def read_stack_maps(data: bytes, order: str) -> StackMaps:
+def read_stack_maps(data: bytes, order: str, has_patchpoints: bool) -> StackMaps:
     """The module has one function."""
     constant_count, record_count, _, stack_size, _ = struct.unpack_from(order + "8xIIQQQ", data)
     position = 40
@@ -101,8 +101,12 @@ def read_stack_maps(data: bytes, order: str) -> StackMaps:
         identifier, end, count = record.unpack_from(data, position)
         start = position + record.size
         position = start + location.size * count
-        # The first three are the convention, the flags, and how many values are kept.
-        _, _, (*_, kept_count), *locations = location.iter_unpack(data[start:position])
-        statepoints.append(Statepoint(end, identifier, locations[:kept_count], locations[kept_count:]))
+        locations = list(location.iter_unpack(data[start:position]))
+        if has_patchpoints:  # The record gives the hole's start, and the array that holds the values.
+            statepoints.append(Statepoint(end, identifier, locations, []))
+        else:
+            # After the convention and the flags comes how many values are kept. Then each reference is listed twice.
+            _, _, (*_, kept_count), *locations = locations
+            statepoints.append(Statepoint(end, identifier, locations[:kept_count], locations[kept_count::2]))
         position = (position + 7 & ~7) + 8  # Past an empty list of live registers.
     return StackMaps(stack_size, constants, statepoints)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from samovar.compiler.backend.emitter import RARELY, Emitter
 from samovar.compiler.backend.liveness import Liveness, in_order
+from samovar.compiler.backend.objects import StackMaps
 from samovar.compiler.backend.states import Needs, States
 from samovar.compiler.graph.nodes import REFERENCE, VOID, FrameState, Node
 from samovar.compiler.graph.operations import Trap
@@ -44,18 +45,10 @@ class Sites:
         needs = self._states.needs(state)
         handling = Handling.CATCH if is_caught else Handling.DEOPTIMIZE if state.catches else Handling.PASS
         survivors = in_order(self._liveness.across[node])
-        kept = ", ".join([out.typed(value) for value in needs.values])
-        moved = ", ".join([f"%R {out.references[value]}" for value in survivors])
         plan = SitePlan(routine, handling, state, needs, returns_reference=node.kind is REFERENCE)
-        token = out.emit(f'{self._statepoint(plan, words, 0)} ["deopt"({kept}), "gc-live"({moved})]')
+        result = self._hole(plan, words, survivors)
         out.derived = {}
-        out.references = {
-            value: out.emit(f"call %R @llvm.experimental.gc.relocate.p1(token {token}, i32 {index}, i32 {index})")
-            for index, value in enumerate(survivors)
-        }
-        if node.kind is VOID:
-            return ""
-        return out.from_word(out.emit(f"call i64 @llvm.experimental.gc.result.i64(token {token})"), node.kind)
+        return "" if node.kind is VOID else out.from_word(result, node.kind)
 
     def call_if(self, is_needed: str, node: Node, slow_path: Path, fast_path: Path | None = None) -> str:
         """Take a rare path that ends in `call`, then merge its names with those of the fast path."""
@@ -103,19 +96,46 @@ class Sites:
         return label
 
     def deoptimize(self, state: FrameState, trap: Trap) -> None:
-        """The trap saves the integer registers, so values need not be moved anywhere for it."""
-        out = self._emitter
-        needs = self._states.needs(state)
-        kept = ", ".join([" ".join(out.integer(value)) for value in needs.values])
-        plan = SitePlan(Routine.TRAP, Handling.PASS, state, needs, trap=trap)
-        out.emit(f'{self._statepoint(plan, (), VALUES_STAY_IN_REGISTERS)} ["deopt"({kept})]')
-        out.do("unreachable")
+        self._hole(SitePlan(Routine.TRAP, Handling.PASS, state, self._states.needs(state), trap=trap), (), ())
+        self._emitter.do("unreachable")
 
-    def _statepoint(self, plan: SitePlan, words: Sequence[str], flags: int) -> str:
-        machine, generation = self._emitter.symbols.machine, self._emitter.symbols.generation
-        size = generation.nop.size + (
+    def jump(self, routine: Routine, words: Sequence[str]) -> None:
+        """Drop this frame, and go on in a function of the VM."""
+        out, arguments = self._emitter, ", ".join([f"i64 {word}" for word in words])
+        convention, callee = out.symbols.machine.bare_convention, out.symbols.routine(routine)
+        out.do(f"ret i64 {out.emit(f'musttail call {convention} i64 {callee}({arguments})')}")
+
+    def frame_lines(self) -> list[str]:
+        """What the sites need at the start of the function."""
+        return []
+
+    def finish(self, code: bytearray, maps: StackMaps) -> StackMaps:
+        """Complete the machine code around the holes, and give the sites' final places."""
+        return maps
+
+    def _hole(self, plan: SitePlan, words: Sequence[str], survivors: Sequence[Node]) -> str:
+        """Emit a site, rename the survivors, and name the word that it returns."""
+        out = self._emitter
+        if plan.routine is Routine.TRAP:  # It saves the integer registers, so values need not be moved for it.
+            kept = ", ".join([" ".join(out.integer(value)) for value in plan.needs.values])
+            return out.emit(f'{self._statepoint(plan, (), VALUES_STAY_IN_REGISTERS)} ["deopt"({kept})]')
+        kept = ", ".join([out.typed(value) for value in plan.needs.values])
+        moved = ", ".join([f"%R {out.references[value]}" for value in survivors])
+        token = out.emit(f'{self._statepoint(plan, words, 0)} ["deopt"({kept}), "gc-live"({moved})]')
+        out.references = {
+            value: out.emit(f"call %R @llvm.experimental.gc.relocate.p1(token {token}, i32 {index}, i32 {index})")
+            for index, value in enumerate(survivors)
+        }
+        return out.emit(f"call i64 @llvm.experimental.gc.result.i64(token {token})")
+
+    def _hole_size(self, plan: SitePlan) -> int:
+        generation = self._emitter.symbols.generation
+        return generation.nop.size + (
             generation.method_call_size if plan.routine is Routine.JAVA else generation.call_size
         )
+
+    def _statepoint(self, plan: SitePlan, words: Sequence[str], flags: int) -> str:
+        machine, size = self._emitter.symbols.machine, self._hole_size(plan)
         self.plans.append(plan)
         callee = f"ptr elementtype(i64 ({', '.join(['i64'] * len(words))})) null"
         arguments = "".join([f"i64 {word}, " for word in words])

@@ -48,7 +48,7 @@ class Tables:
         for value, location in zip(needs.values, statepoint.kept, strict=True):
             cells[value] = self._located(location, value.kind is LONG or value.kind is DOUBLE)
         references = {cells[value] for value in needs.references}
-        references.update([self._located(location, False) for location in statepoint.moved[::2]])
+        references.update([self._located(location, False) for location in statepoint.moved])
         slots = sorted([found % INDEX_LIMIT for found in references if found >> INDEX_BITS == Source.SLOT])
         first_virtual = len(self.virtuals)
         for virtual, index in needs.virtuals.items():

@@ -249,8 +249,6 @@ def sliced(code: Builder, value: Value, lower: Value | None, upper: Value | None
 
 def _element_type(elements: Sequence[object]) -> Type:
     present = [Constant(element) for element in elements if element is not data.ZERO]
-    if not present:
-        raise SubsetError("an empty constant cannot be indexed")
     kind = conversions.common_type_of(present)
     if kind is INT:  # A narrow table is kinder to the cache.
         numbers = [constant.python for constant in present]
@@ -263,6 +261,9 @@ def _element_type(elements: Sequence[object]) -> Type:
 
 def _table_element(code: Builder, elements: Any, index: Value) -> Value:
     elements = calls.evaluate(tuple, elements)
+    if not elements:
+        calls.panic(code, f"an empty table is indexed in {code.frame.title}")
+        return NONE
     kind = _element_type(elements)
     table = Scalar(types.pointer_to(kind), code.program.table(code.needs, kind, elements))
     return places.load(code, places.element_place(code, table, index))

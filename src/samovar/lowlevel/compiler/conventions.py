@@ -43,6 +43,8 @@ def _c_parameter(kind: Type) -> str:
 
 
 def _c_argument(code: Builder, value: Value, kind: Type) -> str:
+    if kind is types.VA_LIST and code.target.va_list_size == WORD_SIZE:
+        return f"ptr {code.compute(f'load ptr, ptr {conversions.operand_as(code, value, kind)}')}"
     if kind is not STR:
         return f"{_c_parameter(kind)} {conversions.to_stored(code, value, kind)}"
     if not isinstance(value, Constant) and conversions.type_of(value) is STR:
@@ -206,6 +208,10 @@ def receive(code: Builder, name: str, kind: Type) -> Value:
         declared.append("...")
         va_list = code.allocate(code.target.va_list_size, WORD_SIZE)
         code.call_llvm("void", "llvm.va_start.p0", f"ptr {va_list}")
+        return Scalar(kind, va_list)
+    if kind is types.VA_LIST and code.target.va_list_size == WORD_SIZE:
+        va_list = code.allocate(WORD_SIZE, WORD_SIZE)
+        code.emit(f"store ptr {declare('ptr')}, ptr {va_list}")
         return Scalar(kind, va_list)
     if kind is STR:
         return calls.call_python(code, strings.text_at, Scalar(types.ADDRESS, declare("ptr")))

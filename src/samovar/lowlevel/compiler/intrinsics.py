@@ -159,8 +159,8 @@ def _tail(code: Builder, destination: Value) -> Value:
 @primitive(pointers.caller_stack_pointer)
 def _caller_stack_pointer(code: Builder) -> Value:
     _require_bare(code, "caller_stack_pointer")
-    name = code.target.caller_frame_intrinsic
-    address = code.call_llvm("ptr", name, *(["i32 0"] if "frameaddress" in name else []))
+    depth = code.target.caller_frame_depth
+    address = code.call_llvm("ptr", code.target.caller_frame_intrinsic, *([] if depth is None else [f"i32 {depth}"]))
     return places.displaced(code, Scalar(ADDRESS, address), code.target.caller_frame_offset)
 
 

@@ -14,6 +14,7 @@ from samovar.lowlevel.compiler.types import Convention
 
 # A function with no more items than this is copied into the modules that call it, as if it were @inline.
 LARGEST_COPIED_FUNCTION = 40
+JUMP_STUB, PRESERVING_CALL = "@jump_to_bare_function", "@call_bare_function"
 RARELY = '!prof !{!"branch_weights", i32 1, i32 2000}'
 
 
@@ -33,6 +34,11 @@ def _result_leaves(function: Function) -> list[str]:
     return [leaf.llvm for leaf in function.result.value_type.leaves]
 
 
+def _with_machine_code(head: str, code: bytes) -> str:
+    content = "".join(f"\\{byte:02X}" for byte in code)
+    return f'{head} naked align 16 prologue [{len(code)} x i8] c"{content}" {{\nunreachable\n}}'
+
+
 class Renderer:
     def __init__(self, program: Program) -> None:
         self.program, self.target = program, program.target
@@ -47,7 +53,8 @@ class Renderer:
         return convention + _packed(_result_leaves(function) + ["i32"] * function.raises)
 
     def _parameters(self, function: Function) -> str:
-        unused = self.target.bare_registers - len(function.llvm_parameters) if function.traits.bare else 0
+        words = self.target.bare_registers + bool(self.target.jump_stub)
+        unused = words - len(function.llvm_parameters) if function.traits.bare else 0
         return ", ".join(function.llvm_parameters + [f"i64 %unused{number}" for number in range(unused)])
 
     def _attributes(self, function: Function) -> str:
@@ -90,8 +97,7 @@ class Renderer:
         name = f"{function.name}.copy" if copy else function.name
         head = f'define {linkage} {self._result(function)} @"{name}"({self._parameters(function)}) {attributes}'
         if traits.machine_code is not None:
-            content = "".join(f"\\{byte:02X}" for byte in traits.machine_code)
-            return f'{head} naked align 16 prologue [{len(traits.machine_code)} x i8] c"{content}" {{\nunreachable\n}}'
+            return _with_machine_code(head, traits.machine_code)
         lines = [f"{head} uwtable {scope} {{", *self._prologue(function), "br label %start"]
         suffix = locate(function.location.line) if locate else ""
         for block in function.blocks:
@@ -108,6 +114,35 @@ class Renderer:
                 elif type(item) is Propagate:
                     lines.append("br label %exit" if function.raises else "unreachable")
         return "\n".join([*lines, *self._tagged_exit(function), "}"])
+
+    def bare_call_helpers(self) -> Iterator[str]:
+        """Define what a module needs in order to call bare functions, on targets whose convention falls short."""
+        words = ", ".join(f"i64 %word{number}" for number in range(self.target.bare_registers))
+        if self.target.jump_stub:
+            head = f"define internal i64 {JUMP_STUB}({words}, i64 %function) noinline optnone nounwind"
+            yield _with_machine_code(head, self.target.jump_stub)
+        if self.target.preserved_registers:
+            clobbers = ",".join(f"~{{{register}}}" for register in self.target.preserved_registers)
+            yield f"define internal i64 {PRESERVING_CALL}({words}, ptr %function) noinline optnone nounwind uwtable {{"
+            yield f'%result = notail call i64 %function({words})\ncall void asm sideeffect "", "{clobbers}"()'
+            yield "ret i64 %result\n}"
+
+    def _bare_call(self, function: Function, call: Call) -> Iterator[str]:
+        target, result, arguments = self.target, call.results[0][1], call.arguments
+        pointer = call.pointer or (call.callee.address if call.callee else "")
+        if call.is_tail:
+            if target.jump_stub:
+                word = self._fresh()
+                yield f"{word} = ptrtoint ptr {pointer} to i64"
+                pointer, arguments = JUMP_STUB, f"{arguments}, i64 {word}"
+            yield from self._unlink(function)
+        elif target.preserved_registers:
+            pointer, arguments = PRESERVING_CALL, f"{arguments}, ptr {pointer}"
+        # A bare function can see its caller's frame, so LLVM must not turn any other call into a jump.
+        marker = "musttail" if call.is_tail else "notail"
+        yield f"{result} = {marker} call {target.bare_convention} i64 {pointer}({arguments})"
+        if call.is_tail:
+            yield f"ret i64 {result}"
 
     def _fresh(self) -> str:
         self.serial += 1
@@ -189,22 +224,16 @@ class Renderer:
             yield f"{name} = extractvalue {packed} {whole}, {position}"
 
     def _call(self, function: Function, call: Call) -> Iterator[str]:
+        if call.convention is Convention.BARE:
+            yield from self._bare_call(function, call)
+            return
         callee = call.callee
         results = [*call.results, ("i32", self._fresh())] if call.raises else call.results
         if callee is not None:
             head = f'{self._result(callee)} @"{callee.name}{".copy" if is_copied(callee) else ""}"'
-        elif call.convention is Convention.BARE:
-            head = f"{self.target.bare_convention} i64 {call.pointer}"
         else:
             head = f"{_packed([llvm for llvm, _ in results])} {call.pointer}"
-        if call.is_tail:
-            yield from self._unlink(function)
-            yield f"{results[0][1]} = musttail call {head}({call.arguments})"
-            yield f"ret i64 {results[0][1]}"
-            return
-        # A bare function can see its caller's frame, so LLVM must not turn the call into a jump.
-        marker = "notail " if call.convention is Convention.BARE else ""
-        yield from self._unpack(f"{marker}call {head}({call.arguments})", results)
+        yield from self._unpack(f"call {head}({call.arguments})", results)
         if call.catcher is not None and call.raises:
             tag, failed = results[-1][1], self._fresh()
             yield f"store i32 {tag}, ptr {PENDING}"

@@ -131,6 +131,8 @@ class Units:
                 lines.append(f"declare hidden void {function.address}()")
         for variable in set(needs.globals).difference(variables):
             lines += self._declare_global(variable)
+        if any(call.convention is Convention.BARE for body in bodies for call in body.calls):
+            definitions = [*self.renderer.bare_call_helpers(), *definitions]
         copies = map(self._copy_of, sorted(bodies[len(functions) :], key=lambda function: function.name))
         return "\n".join([f'target triple = "{self.program.target.triple}"', *sorted(lines), *copies, *definitions, ""])
 

@@ -35,7 +35,7 @@ from samovar.spec.layout import KIND_SHIFTS, Kind
 from samovar.spec.traps import Reason
 from samovar.vm.classfile.members import Method
 from samovar.vm.code.cache import object_roots
-from samovar.vm.code.frames import GENERATION, NOP, CompiledFrame, frame_at, pc_slot, search_frame
+from samovar.vm.code.frames import GENERATION, CompiledFrame, frame_at, pc_slot, search_frame
 from samovar.vm.code.traps import code_trapped, record_trap, speculation_failed
 from samovar.vm.code.unwind import throw_in_caller
 from samovar.vm.exceptions import Thrown
@@ -69,7 +69,7 @@ def deoptimize_at_trap() -> u64:
 
 @bare
 def deoptimize_on_return(result: u64) -> u64:
-    frame = search_frame(caller_stack_pointer(), return_address() - NOP.size)
+    frame = search_frame(caller_stack_pointer(), return_address() - len(GENERATION.pass_result) - GENERATION.call_size)
     trace(frame, "invalidated")
     continuation, word = rebuild(frame, result)
     return tail(GENERATION.reenter)(frame.caller_stack_pointer, frame.caller_pc, continuation, word)

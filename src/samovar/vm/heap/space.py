@@ -24,6 +24,7 @@ from samovar.lowlevel import (
     u64,
 )
 from samovar.spec.layout import HEAP_CEILING, HEAP_FLOOR
+from samovar.targets import machine
 from samovar.vm.heap.regions import (
     CARD_COUNT,
     CARDS_PER_REGION,
@@ -42,7 +43,7 @@ HUGE_PAGE_SIZE = 2 << 20
 REGIONS_PER_HUGE_PAGE = HUGE_PAGE_SIZE // REGION_SIZE
 COPYING_SLACK = 256 << 20  # For the part-filled regions of every worker and age.
 PLACEMENT_STEP = 256 << 20
-ANONYMOUS = libc.MAP_PRIVATE | libc.MAP_ANONYMOUS | libc.MAP_NORESERVE
+ANONYMOUS = libc.MAP_PRIVATE | libc.MAP_ANONYMOUS | machine().map_no_reserve
 
 
 class Space(Struct):

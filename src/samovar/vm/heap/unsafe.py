@@ -19,6 +19,7 @@ from samovar.lowlevel import (
     u8,
 )
 from samovar.spec.layout import ARRAY_BASE_OFFSET
+from samovar.targets import machine
 from samovar.vm.classfile.members import Field, Trait
 from samovar.vm.classfile.symbols import intern, lookup
 from samovar.vm.exceptions import java_error, null_pointer, throw
@@ -63,7 +64,7 @@ def set_unsafe_constants() -> None:
     ADDRESS_SIZE.set(mirror, size_of(Address))
     PAGE_SIZE.set(mirror, libc.sysconf(libc.SC_PAGESIZE))
     BIG_ENDIAN.set(mirror, target().is_big_endian)
-    UNALIGNED_ACCESS.set(mirror, True)
+    UNALIGNED_ACCESS.set(mirror, machine().allows_unaligned_access)
 
 
 @native(UNSAFE, "registerNatives", "()V")

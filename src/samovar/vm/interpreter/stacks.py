@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from samovar.lowlevel import Address, libc, reinterpret
+from samovar.targets import machine
 from samovar.vm.interpreter.frames import Frame, JavaStack, exit_code
 from samovar.vm.launch.options import KIB, MIB
 
@@ -17,7 +18,7 @@ def open_java_stack(stack: JavaStack, native_low: Address, native_high: Address)
     """False if there is no memory. Only the pages that are used cost anything."""
     native_size = native_high - native_low
     size = min(native_size, LARGEST_SIDE_STACK)
-    flags = libc.MAP_PRIVATE | libc.MAP_ANONYMOUS | libc.MAP_NORESERVE
+    flags = libc.MAP_PRIVATE | libc.MAP_ANONYMOUS | machine().map_no_reserve
     base = libc.mmap(Address.null(), size + SIDE_RESERVE, libc.PROT_READ | libc.PROT_WRITE, flags, -1, 0)
     if int(base) == libc.MAP_FAILED:
         return False

@@ -25,7 +25,7 @@ def backtrace(addresses: Ptr[Address], capacity: i32) -> i32: ...  # type: ignor
 def catch_crashes() -> None:
     """A handler that the embedding program installed is left in place."""
     action = local(posix.SignalAction, handler=reinterpret(int, report_crash))
-    action.flags = posix.SA_SIGINFO | posix.SA_ONSTACK | posix.SA_NODEFER | posix.SA_RESETHAND
+    action.set_flags(posix.SA_SIGINFO | posix.SA_ONSTACK | posix.SA_NODEFER | posix.SA_RESETHAND)
     for number in CRASH_SIGNALS:
         if posix.current_handler(number) == libc.SIG_DFL:
             posix.sigaction(number, action, None)

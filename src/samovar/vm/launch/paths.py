@@ -5,11 +5,15 @@ from __future__ import annotations
 from samovar.lowlevel import Address, keep, libc, local, reinterpret, scratch_array, text_at, u8
 from samovar.spec.versions import JAVA_RELEASE
 from samovar.vm.launch.files import read_small_file
+from samovar.vm.launch.flags import flag
 from samovar.vm.launch.options import options
 from samovar.vm.launch.properties import property_value
 from samovar.vm.launch.refusals import fail_initialization
 
 LONGEST_PATH = 4096
+COMPILER_COMMAND = flag(
+    "CompilerProcessCommand", "", "The words that start the compiler, which speaks only on its standard streams."
+)
 
 
 def find_java_home() -> None:
@@ -30,8 +34,9 @@ def find_java_home() -> None:
 
 
 def find_compiler() -> None:
-    """`samovar home` leaves the command beside the library. Without it, everything is interpreted."""
-    for word in read_small_file(f"{parent(library_path())}/compiler.command").split("\n"):
+    """`samovar home` leaves the command beside the library, and a flag can replace it."""
+    command = read_small_file(f"{parent(library_path())}/compiler.command")
+    for word in (COMPILER_COMMAND.value.replace(" ", "\n") if COMPILER_COMMAND.given else command).split("\n"):
         if word:
             options.compiler_command.append(keep(word))
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 
 from typing import Annotated
 
-from samovar.lowlevel import Address, Length, Ptr, Struct, extern, i32, local, u32, u64
+from samovar.lowlevel import Address, Length, Ptr, Struct, extern, i32, local, reinterpret, u32, u64
+from samovar.targets import machine
 
 NAMES = tuple(
     """
@@ -24,9 +25,10 @@ SA_RESETHAND = 0x8000_0000
 
 class SignalAction(Struct):
     handler: int
-    mask: Annotated[Ptr[u64], Length(16)]
-    flags: u32
-    restorer: Address
+    rest: Annotated[Ptr[u64], Length(18)]  # A mask, the flags and a restorer, in an order that differs by machine.
+
+    def set_flags(self, flags: int) -> None:
+        reinterpret(Ptr[u32], reinterpret(Address, self) + machine().signal_flags_offset)[0] = flags
 
 
 class SignalInfo(Struct):

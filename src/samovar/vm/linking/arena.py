@@ -28,6 +28,7 @@ from samovar.lowlevel import (
     text_of,
     trailing_zeros,
 )
+from samovar.targets import machine
 
 T = TypeVar("T")
 S = TypeVar("S", bound=Struct)
@@ -143,7 +144,7 @@ def take_space(size: int) -> int:
 def map_segment(size: int) -> None:
     """Map the next free range. The address is only a hint, so no mapping is ever replaced."""
     protection = libc.PROT_READ | libc.PROT_WRITE
-    flags = libc.MAP_PRIVATE | libc.MAP_ANONYMOUS | libc.MAP_NORESERVE
+    flags = libc.MAP_PRIVATE | libc.MAP_ANONYMOUS | machine().map_no_reserve
     for start in range(space.end, ADDRESS_LIMIT - size, SEGMENT_SIZE):
         mapped = libc.mmap(reinterpret(Address, start), size, protection, flags, -1, 0)
         if int(mapped) == start:

@@ -43,8 +43,9 @@ from samovar.vm.values import as_ref, narrowed, word_of
 
 Caller = Callable[[Method, Ptr[u64]], u64]
 
-INTEGER_PLACES = machine().integer_argument_registers
-FIRST_STACK_PLACE = INTEGER_PLACES + machine().float_argument_registers
+MACHINE = machine()
+INTEGER_PLACES = MACHINE.integer_argument_registers
+FIRST_STACK_PLACE = INTEGER_PLACES + MACHINE.float_argument_registers
 FEW_STACK_WORDS = 12
 MOST_STACK_WORDS = 256
 ENV_PLACE = 0
@@ -90,6 +91,8 @@ def scatter(thread: Thread, method: Method, words: Ptr[u64], places: Ptr[u64]) -
             word = local_handle(thread, as_ref(word))
         elif argument.kind != Kind.LONG and argument.kind != Kind.DOUBLE:
             word = u64(i32(word))
+            if argument.kind == Kind.FLOAT and INTEGER_PLACES <= argument.place < FIRST_STACK_PLACE:
+                word = MACHINE.float_to_register(word)
         places[argument.place] = word
 
 
@@ -99,6 +102,8 @@ def result_word(thread: Thread, kind: Kind, returned: u64) -> u64:
         raise throw(thread.take_pending_exception())
     if kind == Kind.REFERENCE:
         return word_of(resolve_handle(thread, returned))
+    if kind == Kind.FLOAT:
+        return MACHINE.float_from_register(returned)
     if kind == Kind.BOOLEAN:
         return u64(1 if u8(returned) != 0 else 0)
     return narrowed(returned, kind)
@@ -106,11 +111,11 @@ def result_word(thread: Thread, kind: Kind, returned: u64) -> u64:
 
 @build_time
 def caller_with(stack_words: int) -> Caller:
-    """A float travels in the low half of a double's register or stack word."""
+    """The floats come last, so that they disturb the place of no other argument."""
     integers = tuple(range(INTEGER_PLACES))
     floats = tuple(range(INTEGER_PLACES, FIRST_STACK_PLACE))
     stack = tuple(range(FIRST_STACK_PLACE, FIRST_STACK_PLACE + stack_words))
-    parameters = [u64] * len(integers) + [float] * len(floats) + [u64] * len(stack)
+    parameters = [u64] * len(integers) + [u64] * len(stack) + [float] * len(floats)
     c_function: Any = CFunction
     returning_word = c_function[parameters, u64]
     returning_float = c_function[parameters, float]
@@ -120,8 +125,8 @@ def caller_with(stack_words: int) -> Caller:
         function = reinterpret(function_type, method.native.function)
         result = function(
             *[places[place] for place in integers],
-            *[reinterpret(float, places[place]) for place in floats],
             *[places[place] for place in stack],
+            *[reinterpret(float, places[place]) for place in floats],
         )
         return reinterpret(u64, result)
 
@@ -154,15 +159,18 @@ def place_arguments(method: Method) -> None:
     for index, kind in enumerate(method.argument_kinds):
         is_float = kind in (Kind.FLOAT, Kind.DOUBLE)
         arguments[index].kind = kind
-        if is_float and next_float < FIRST_STACK_PLACE:
+        has_float_register = is_float and next_float < FIRST_STACK_PLACE
+        if not has_float_register or MACHINE.floats_take_integer_places:
+            may_have_register = not is_float or MACHINE.floats_overflow_to_integer_registers or has_float_register
+            if may_have_register and next_integer < INTEGER_PLACES:
+                arguments[index].place = next_integer
+                next_integer += 1
+            else:
+                arguments[index].place = next_stack
+                next_stack += 1
+        if has_float_register:
             arguments[index].place = next_float
             next_float += 1
-        elif not is_float and next_integer < INTEGER_PLACES:
-            arguments[index].place = next_integer
-            next_integer += 1
-        else:
-            arguments[index].place = next_stack
-            next_stack += 1
     method.native.arguments = arguments
     release_fence()
     if next_stack == FIRST_STACK_PLACE:

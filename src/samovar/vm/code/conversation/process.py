@@ -47,7 +47,7 @@ STARTS = counter("compiler", "processes")
 
 
 @extern
-def posix_spawn(
+def posix_spawnp(
     pid: Ptr[i32], path: Address, actions: Ptr[int], attributes: Ptr[int], argv: Ptr[Address], envp: Ptr[Address]
 ) -> i32: ...
 @extern
@@ -111,7 +111,7 @@ def spawn(standard_input: int, standard_output: int) -> int:
     posix_spawnattr_init(attributes)
     posix_spawnattr_setflags(attributes, SPAWN_IN_OWN_GROUP)
     environment = reinterpret(Ptr[Ptr[Address]], libc.dlsym(Address.null(), "environ"))[0]
-    failure = posix_spawn(pid, argv[0], actions, attributes, argv, environment)
+    failure = posix_spawnp(pid, argv[0], actions, attributes, argv, environment)
     posix_spawn_file_actions_destroy(actions)
     return 0 if failure else pid[0]
 

@@ -74,9 +74,9 @@ def load(request: Request) -> bool:
 
 
 def has_compiler() -> bool:
-    if not USE_COMPILER_PROCESS.value or len(options.compiler_command) == 0 or server.deaths >= MOST_DEATHS:
+    if not USE_COMPILER_PROCESS.value or server.deaths >= MOST_DEATHS:
         return False
-    if not process.pid and not process.start(server.reply):
+    if not process.pid and not (options.compiler_command and process.start(server.reply)):
         server.deaths = MOST_DEATHS
         if not process.is_dismissed:
             write_text(libc.STDERR, "samovar: the compiler's process did not start, so the program is interpreted\n")
