@@ -5,10 +5,12 @@ compilation that would save the most: a small method's to the caller that will i
 """
 
 from samovar.spec.questions import WHOLE_METHOD
+from samovar.vm.classfile.bytecode import jump_targets, next_bci
 from samovar.vm.classfile.members import Method, Trait
 from samovar.vm.code.flags import is_compilable
 from samovar.vm.code.queue import queue
 from samovar.vm.code.queueing import Request
+from samovar.vm.interpreter.profiles import SiteKind, profiled_sites
 from samovar.vm.threads.thread import current_thread
 
 LOOP_HEAT = 200_000
@@ -19,6 +21,7 @@ LONGEST_PATH = 100  # Through a method, as guessed from its size.
 INLINED_SIZE = 35
 MATURE_INVOCATIONS = 200
 MOST_CALLERS = 6
+FEWEST_TRIPS = 1000
 DISCOUNT = 8  # For a small method whose caller is waiting for a loop to be compiled.
 
 
@@ -55,6 +58,34 @@ def can_use_heat(method: Method) -> bool:
     return is_compilable(method) and not queue.request_for(method, WHOLE_METHOD).is_refused
 
 
+def arrivals_at(method: Method, bci: int) -> int:
+    for site in profiled_sites(method):
+        if site.kind == SiteKind.LOOP and site.bci == bci:
+            return site.counts[0]
+    return 0
+
+
+def enclosing_loop(method: Method, header: int) -> int:
+    """The nearest header before this one that later code jumps back to; or -1."""
+    nearest, bci = -1, header
+    while bci < method.code_length:
+        for target in jump_targets(method.code, bci):
+            if nearest < target < header:
+                nearest = target
+        bci = next_bci(method.code, bci)
+    return nearest
+
+
+def worthwhile_loop(method: Method, bci: int) -> int:
+    """Leaving a loop's code costs a deoptimization, so a loop of few iterations is compiled as part of the next."""
+    while (outer := enclosing_loop(method, bci)) >= 0:
+        is_short = arrivals_at(method, bci) < FEWEST_TRIPS * arrivals_at(method, outer)
+        if not is_short or method.compilations.loop_entry(outer) is not None or queue.request_for(method, outer).is_refused:
+            break
+        bci = outer
+    return bci
+
+
 def heat_of_loop(method: Method, bci: int) -> tuple[Request, int]:
     """A loop needs code of its own only if one call of its method has run it from one request to the next."""
     request = queue.request_for(method, bci)
@@ -63,4 +94,4 @@ def heat_of_loop(method: Method, bci: int) -> tuple[Request, int]:
     request.invocations = invocations
     if was_called_since and can_use_heat(method):
         return queue.request_for(method, WHOLE_METHOD), LOOP_HEAT
-    return request, LOOP_HEAT
+    return queue.request_for(method, worthwhile_loop(method, bci)), LOOP_HEAT

@@ -5,7 +5,7 @@ from __future__ import annotations
 from enum import IntEnum
 from typing import TYPE_CHECKING, Annotated
 
-from samovar.lowlevel import Inline, Length, Ptr, Span, Struct, inline, likely, reinterpret, u16, u32
+from samovar.lowlevel import Inline, Length, Ptr, Span, Struct, i32, inline, likely, reinterpret, u16, u32
 
 if TYPE_CHECKING:
     from samovar.vm.classfile.members import Method
@@ -73,4 +73,5 @@ def hasten_loops(method: Method) -> None:
     for site in profiled_sites(method):
         if site.kind == SiteKind.LOOP:
             arrivals, next_request = site.counts, site.counts + 1
-            next_request[0] = max(arrivals[0] + 1, FEWEST_ARRIVALS)
+            if i32(next_request[0] - arrivals[0]) > 1:
+                next_request[0] = max(arrivals[0] + 1, FEWEST_ARRIVALS)

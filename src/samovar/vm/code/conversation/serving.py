@@ -20,6 +20,7 @@ from samovar.vm.code.flags import (
 )
 from samovar.vm.code.queue import queue
 from samovar.vm.code.queueing import Request
+from samovar.vm.interpreter.profiles import hasten_loops
 from samovar.vm.launch.clock import monotonic_nanos, uptime_nanos
 from samovar.vm.launch.options import options
 from samovar.vm.launch.statistics import counter
@@ -56,6 +57,8 @@ def serve() -> None:
             NANOS.add(monotonic_nanos() - started)
             if PRINT_COMPILATION.value and outcome:
                 report(request, monotonic_nanos() - started, outcome)
+        if request.bci != WHOLE_METHOD:
+            hasten_loops(request.method)
         queue.finish(request)
 
 
