@@ -13,7 +13,7 @@ KINDS = {int(kind): kind for kind in Kind}
 KINDS_BY_LETTER = {KIND_LETTERS[kind]: kind for kind in Kind} | {"[": Kind.REFERENCE}
 STACK_KINDS = {kind: kind for kind in Kind} | dict.fromkeys((Kind.BOOLEAN, Kind.BYTE, Kind.CHAR, Kind.SHORT), Kind.INT)
 FIELD_DESCRIPTOR = re.compile(r"\[*(?:L[^;]*;|[A-Z])")
-FINALIZER, HIDDEN, BOOT, PRIMITIVE, WEAK = (int(trait) for trait in ClassTrait)
+FINALIZER, HIDDEN, BOOT, PRIMITIVE, WEAK, VALUE, FLAT = (int(trait) for trait in ClassTrait)
 
 
 @cache
@@ -80,6 +80,8 @@ class Directory:
             is_boot=bool(traits & BOOT),
             is_primitive=bool(traits & PRIMITIVE),
             is_reference=bool(traits & WEAK),
+            is_value=bool(traits & VALUE),
+            is_flat=bool(traits & FLAT),
             supertypes=frozenset((*ancestors, *interfaces)),
         )
 

@@ -11,16 +11,17 @@ from typing import Any, NamedTuple
 from samovar.compiler.channel import Fact, decode_facts
 from samovar.compiler.directory import KINDS, Directory, text_of
 from samovar.compiler.graph.entities import Entity, JavaClass, JavaMethod, JavaObject
+from samovar.compiler.graph.flat import Flat
 from samovar.compiler.profile import Profile
 from samovar.spec.layout import Kind
-from samovar.spec.questions import QUESTION_WORDS, TAKE_TWO_HANDLES, Linker, Question, WellKnown
+from samovar.spec.questions import ELEMENTS, QUESTION_WORDS, TAKE_TWO_HANDLES, Accessor, Linker, Question, WellKnown
 
 QUESTION = struct.Struct(f"<{QUESTION_WORDS}q")
 HANDLER_WORDS = 4
 # Reading an enum's member is slow, and these are asked at almost every instruction.
 CALL, FIELD, CLASS, CONSTANT = Question.CALL, Question.FIELD, Question.CLASS, Question.CONSTANT
 FIELD_TYPE, ARGUMENT_TYPE, INITIALIZED = Question.FIELD_TYPE, Question.ARGUMENT_TYPE, Question.INITIALIZED
-CHANGEABLE = frozenset((Question.UNIQUE_TARGET, Question.CALL_SITE_TARGET, Question.PROFILE))
+CHANGEABLE = frozenset((Question.HAS_VALUES, Question.UNIQUE_TARGET, Question.CALL_SITE_TARGET, Question.PROFILE))
 
 Asked = tuple[int, int, int, int]  # A question, its subject's handle and its operands.
 
@@ -119,6 +120,8 @@ class Oracle:
                 starts = range(2, len(numbers), HANDLER_WORDS)
                 handlers = [Handler(*numbers[start : start + HANDLER_WORDS]) for start in starts]
                 return Code(numbers[0], numbers[1], handlers, fact.text)
+            case Question.FLAT:
+                return Flat._make((*entities, *numbers))
             case Question.SOURCE:
                 return text_of(fact), numbers
             case Question.PROFILE:
@@ -235,6 +238,23 @@ class Oracle:
     def handle_layout(self) -> tuple[int, ...]:
         offsets: tuple[int, ...] = self._answer((Question.HANDLE_LAYOUT, 0, 0, 0))
         return offsets
+
+    def has_values(self) -> bool:
+        return bool(self._answer((Question.HAS_VALUES, 0, 0, 0))[0])
+
+    def cells(self, klass: JavaClass) -> tuple[tuple[int, Kind], ...]:
+        numbers = self._answer((Question.CELLS, klass.handle, 0, 0))
+        klass.cells = tuple((offset, KINDS[kind]) for offset, kind in zip(numbers[1::2], numbers[2::2], strict=True))
+        return klass.cells
+
+    def flat(self, holder: JavaClass, position: int = ELEMENTS) -> Flat:
+        flat: Flat = self._answer((Question.FLAT, holder.handle, position, 0))
+        self.cells(flat.klass)
+        return flat
+
+    def accessor(self, which: Accessor) -> JavaMethod:
+        method: JavaMethod = self._answer((Question.ACCESSOR, 0, which, 0))
+        return method
 
     def assume_unique_target(self, klass: JavaClass, method: JavaMethod) -> JavaMethod | None:
         asked = (Question.UNIQUE_TARGET, klass.handle, method.handle, 0)

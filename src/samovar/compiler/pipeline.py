@@ -13,6 +13,7 @@ from samovar.compiler.passes.loops import optimize_loops
 from samovar.compiler.passes.merging.accesses import merge_accesses
 from samovar.compiler.passes.stress import shuffle_placement
 from samovar.compiler.passes.unrolling import unroll_short_loops
+from samovar.compiler.passes.value_phis import split_value_phis
 from samovar.compiler.settings import Settings
 from samovar.spec.questions import WHOLE_METHOD
 
@@ -20,6 +21,7 @@ Dump = Callable[[str, str], None]  # Receives the name of a stage, and the metho
 
 PASSES: dict[str, Callable[[Graph], None]] = {
     "clean-up": clean_up,
+    "value phis": split_value_phis,
     "escape analysis": remove_allocations,
     "unrolling": unroll_short_loops,
     # After escape analysis, which turns an iterator's cursor into a counter.

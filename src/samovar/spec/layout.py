@@ -39,3 +39,4 @@ PRIMITIVE_KINDS = tuple(kind for kind in Kind if kind >= Kind.BOOLEAN)
 VALUE_KINDS = (*PRIMITIVE_KINDS, Kind.REFERENCE)
 
 DISPLAY_SIZE = 8  # How many of a class's superclasses a subtype test finds by their depth.
+FLAT_SHIFT = 20  # An element's size so large that the quick allocation fails for any flat array that has elements.

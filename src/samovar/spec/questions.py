@@ -21,6 +21,7 @@ QUESTION_WORDS = 4
 FACT_HEADER_WORDS = 7
 COMPILED_HEADER_WORDS = 3
 WHOLE_METHOD = -1
+ELEMENTS = -1  # In place of a field's index.
 RESULT = -1  # The position of a method's result among its arguments.
 
 
@@ -67,6 +68,11 @@ class Question(IntEnum):
     # This is a hint, and no part of what code depends on.
     PROFILE = 20  # method: ; invocations, then each Site's bci, type, length and counts
     SOURCE = 21  # method: ; the line of each bci; the file's name. Only for showing a compilation.
+    # Value classes. When the first is defined, all code is invalidated.
+    HAS_VALUES = 22  # null: ; whether any has been defined
+    CELLS = 23  # a value class: ; the number of cells, then each one's offset and Kind
+    FLAT = 24  # class, a flat field's index or ELEMENTS: the value class; the rest of a graph.flat.Flat
+    ACCESSOR = 25  # null, Accessor: method
 
 
 TAKE_TWO_HANDLES = (Question.SELECT, Question.UNIQUE_TARGET)
@@ -74,6 +80,13 @@ TAKE_TWO_HANDLES = (Question.SELECT, Question.UNIQUE_TARGET)
 
 class WellKnown(IntEnum):
     CLASS = 1
+
+
+class Accessor(IntEnum):
+    """The methods of Unsafe that reach any element, flat or not."""
+
+    LOAD = 0
+    STORE = 1
 
 
 class Binding(IntEnum):
@@ -101,6 +114,8 @@ class ClassTrait(IntFlag):
     BOOT = 4
     PRIMITIVE = 8
     REFERENCE = 16  # A java.lang.ref.Reference.
+    VALUE = 32
+    FLAT = 64  # An array whose elements are flat.
 
 
 class MemberTrait(IntFlag):
@@ -111,6 +126,8 @@ class MemberTrait(IntFlag):
     STABLE = 8
     CHANGES_CURRENT_THREAD = 16
     EXCLUDED = 32  # A flag keeps it interpreted.
+    FLAT = 64
+    NULL_RESTRICTED = 128
 
 
 class Linker(IntEnum):

@@ -18,3 +18,5 @@ class Reason(IntEnum):
     EXCEPTION = 9  # An exception reached a frame whose handler was not compiled.
     SHARED = 10  # One of several guards that share an exit. Next time each gets its own.
     LOOP_EXIT = 11  # Code for one loop has reached its end.
+    FLAT = 12  # An array's elements did not lie as was guessed.
+    NULL_VALUE = 13  # A flat value was null.

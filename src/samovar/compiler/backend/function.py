@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from samovar.compiler.backend import arithmetic, memory, packed
+from samovar.compiler.backend import arithmetic, flat, memory, packed
 from samovar.compiler.backend.emitter import NEWEST, RARELY, TYPES, Emitter
 from samovar.compiler.backend.intrinsics import INTRINSICS
 from samovar.compiler.backend.liveness import Liveness, has_tight_loop, in_order
@@ -16,7 +16,7 @@ from samovar.compiler.graph.nodes import VOID, Block, Graph, Node
 from samovar.compiler.graph.operations import Dispatch, Trap
 from samovar.spec.blob import Routine
 from samovar.spec.intrinsics import DECLINED
-from samovar.spec.layout import ARRAY_LENGTH_OFFSET, KIND_SHIFTS
+from samovar.spec.layout import ARRAY_LENGTH_OFFSET, FLAT_SHIFT, KIND_SHIFTS
 from samovar.spec.traps import Reason
 from samovar.targets.description import Machine
 
@@ -25,6 +25,7 @@ THROW_PROBABILITY = 0.01
 LOWERINGS: dict[op.Operation, arithmetic.Lowering] = {
     **arithmetic.LOWERINGS,
     **memory.LOWERINGS,
+    **flat.LOWERINGS,
     **packed.LOWERINGS,
     op.INTRINSIC: lambda out, node: INTRINSICS[node.data].lower(out, node),
     op.PURE_INTRINSIC: lambda out, node: INTRINSICS[node.data].lower(out, node),
@@ -208,6 +209,11 @@ class FunctionWriter:
         length = self.out.word(node.inputs[0])
         size = self.out.snippet("size_of_array", length, str(KIND_SHIFTS[node.data.element_kind]))
         return self._allocate(node, size, Routine.NEW_ARRAY, length)
+        out = self.out
+        length = out.word(node.inputs[0])
+        shift = FLAT_SHIFT if node.data.is_flat else KIND_SHIFTS[node.data.element_kind]
+        bits = out.snippet("try_new_array", out.metadata_pointer(node.data), length, str(shift))
+        return self._allocated(node, bits, Routine.NEW_ARRAY, length)
 
     def _allocate(self, node: Node, size: str, routine: Routine, *words: str) -> str:
         out = self.out

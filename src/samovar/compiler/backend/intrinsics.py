@@ -97,3 +97,4 @@ def _numbers() -> dict[str, Intrinsic]:
 
 
 INTRINSICS = _numbers() | {key: snippet(stand_in) for key, stand_in in (FOR_BYTECODE | FOR_NATIVE_METHODS).items()}
+INTRINSICS |= {name: snippet(StandIn(name)) for name in ("is_value", "are_same", "has_special_places")}  # No methods.

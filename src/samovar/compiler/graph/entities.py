@@ -39,6 +39,9 @@ class JavaClass:
     is_boot: bool = False
     is_primitive: bool = False
     is_reference: bool = False  # A java.lang.ref.Reference.
+    is_value: bool = False
+    is_flat: bool = False  # An array whose elements are flat values.
+    cells: tuple[tuple[int, Kind], ...] = ()  # A value's offsets and kinds, once the oracle has been asked.
     supertypes: frozenset[JavaClass] = frozenset()  # Its superclasses and superinterfaces.
 
     @property

@@ -138,6 +138,7 @@ class Graph:
         self.loops: list[Loop] = []  # Outer loops first.
         self.names: dict[Entity, int] = {}
         self.last_number = 0
+        self.has_values = False  # It allocates a value object.
         self._constants: dict[tuple[Kind, int], Node] = {}
 
     def name_of(self, entity: Entity) -> int:

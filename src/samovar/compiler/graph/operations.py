@@ -117,6 +117,11 @@ LOAD_ELEMENT = _removable("load_element")  # array, index (a long after merging)
 STORE_ELEMENT = Operation("store_element")  # array, index, value; an Access
 LOAD_PACKED = _removable("load_packed")  # array, the first index; a Packed. Only the last pass makes these two.
 STORE_PACKED = Operation("store_packed")  # array, the first index, value; a Packed
+# Flat values. A place is a holder, or an array and an index.
+LOAD_CELL = _removable("load_cell")  # place; a FlatCell
+LOAD_WORD = _removable("load_word")  # place; a Flat that is atomic. Gives its word, which no safepoint may see.
+UNPACK = _removable("unpack")  # the word; a FlatCell
+STORE_FLAT = Operation("store_flat")  # place, then each cell; a Flat
 # Unsafe's accesses: an object or null, and a long offset. They may be unaligned if plain, and alias everything.
 LOAD_RAW = _removable("load_raw")  # base, offset; an Access
 STORE_RAW = Operation("store_raw")  # base, offset, value; an Access

@@ -7,7 +7,7 @@ from samovar.compiler.bytecode.instructions import Instruction
 from samovar.compiler.graph import operations as op
 from samovar.compiler.graph.nodes import CONDITION, INT, LONG, VOID, Node
 from samovar.compiler.graph.operations import Ordering, Trap
-from samovar.compiler.parser import arithmetic, exceptions, types
+from samovar.compiler.parser import arithmetic, exceptions, types, values
 from samovar.compiler.parser.builder import Builder, Path, PathEnds
 from samovar.compiler.parser.merging import Edge
 from samovar.compiler.parser.scope import Parse, Scope
@@ -85,7 +85,7 @@ def _boolean_diamond(scope: Scope, following: int, target: int) -> tuple[int, in
 
 
 def _relation(predicate: str, left: Node, right: Node) -> Test:
-    compare = types.same_object if left.kind is not INT and left.kind is not LONG else arithmetic.compare
+    compare = values.compare_references if left.kind is not INT and left.kind is not LONG else arithmetic.compare
     return lambda builder, holds: compare(builder, predicate if holds else arithmetic.OPPOSITES[predicate], left, right)
 
 

@@ -36,7 +36,8 @@ def should_inline(scope: Scope, target: JavaMethod, arguments: list[Node]) -> bo
     if not target.size or target.traits & REFUSED or scope.depth >= DEEPEST_FORCED:
         return False
     oracle = scope.builder.oracle
-    if target.traits & FORCED:
+    # A call would need its values in the heap.
+    if target.traits & FORCED or (target.holder.is_value and (target.name == "<init>" or target.size <= LARGE_SIZE)):
         wanted = (
             scope.builder.graph.last_number < FORCED_BUDGET and _recursions(scope, target, arguments) <= MOST_RECURSIONS
         )

@@ -7,7 +7,7 @@ from samovar.compiler.directory import STACK_KINDS
 from samovar.compiler.graph import operations as op
 from samovar.compiler.graph.entities import ACC_ABSTRACT, JavaClass, JavaMethod
 from samovar.compiler.graph.nodes import CONDITION, DOUBLE, FLOAT, INT, LONG, REFERENCE, VOID, Node
-from samovar.compiler.parser import arithmetic, memory, types, unsafe
+from samovar.compiler.parser import arithmetic, memory, types, unsafe, values
 from samovar.compiler.parser.builder import Builder
 from samovar.compiler.parser.scope import Scope
 from samovar.spec.layout import HEADER_SIZE, Kind
@@ -177,7 +177,7 @@ def _array_class(builder: Builder, value: Node) -> JavaClass | None:
 def clone(scope: Scope, array: Node) -> Node:
     builder = scope.builder
     klass = _array_class(builder, array)
-    if klass is None:
+    if klass is None or klass.is_flat:
         return DECLINED
     builder.speculate(types.has_type(builder, array, klass, exact=True), Reason.INTRINSIC)
     length = memory.array_length(builder, array)
@@ -190,10 +190,12 @@ def clone(scope: Scope, array: Node) -> Node:
 def array_copy(scope: Scope, source: Node, start: Node, destination: Node, place: Node, length: Node) -> Node | None:
     builder = scope.builder
     klass = _array_class(builder, destination) or _array_class(builder, source)
-    if klass is None:
+    if klass is None or klass.is_flat:
         return DECLINED
-    types.check_not_null(builder, source)
-    types.check_not_null(builder, destination)
+    for array in (source, destination):
+        types.check_not_null(builder, array)
+        if klass.component and values.may_be_flat(builder, array):
+            values.require_plain_places(builder, array, Reason.INTRINSIC)
     source_class, destination_class = types.class_of(builder, source), types.class_of(builder, destination)
     known = _array_class(builder, source)
     if not (known and destination_class.operation is op.CLASS and known.is_subtype_of(klass)):

@@ -15,6 +15,7 @@ from samovar.spec.traps import Reason
 
 STABLE = int(MemberTrait.STABLE)
 PLAIN, VOLATILE = Ordering.PLAIN, Ordering.VOLATILE
+NO_POSITION = -1  # Of a Field that is one cell of a flat value.
 ALLOCATIONS = (op.NEW_OBJECT, op.NEW_ARRAY)
 # Reflection refuses to set the final fields of hidden classes and records, and cannot reach those of these packages.
 SEALED_PACKAGES = (
@@ -33,7 +34,7 @@ def is_immutable(field: Field) -> bool:
     if not field.flags & ACC_FINAL:
         return False
     is_record = holder.superclass is not None and holder.superclass.name == "java/lang/Record"
-    return holder.is_hidden or is_record or holder.name in VALUE_CLASSES
+    return holder.is_value or holder.is_hidden or is_record or holder.name in VALUE_CLASSES
 
 
 def _is_constant(field: Field) -> bool:
@@ -99,7 +100,7 @@ def load_field(builder: Builder, holder: Node, field: Field) -> Node:
     if value is None:
         access = Access(field.kind, field.offset, ordering, field.name, immutable)
         value = builder.emit(op.LOAD_FIELD, kind, [holder], access)
-        if kind is REFERENCE:
+        if kind is REFERENCE and field.position != NO_POSITION:
             declare(value, builder.oracle.field_type(field))
         builder.memory[place] = value
         if immutable:
@@ -201,6 +202,9 @@ def allocate(builder: Builder, klass: JavaClass, state: FrameState, length: Node
     node = builder.emit(op.NEW_ARRAY if inputs else op.NEW_OBJECT, REFERENCE, inputs, klass, state)
     node.klass, node.exact, node.non_null = klass, True, True
     builder.newest = node
+    if klass.is_value:
+        builder.graph.has_values = True
+        builder.oracle.cells(klass)
     if klass.has_finalizer:
         builder.checkpoint = None
     elif not klass.is_reference:

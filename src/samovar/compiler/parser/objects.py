@@ -7,13 +7,17 @@ from samovar.compiler.graph import operations as op
 from samovar.compiler.graph.entities import ACC_ABSTRACT, ACC_FINAL, JavaClass
 from samovar.compiler.graph.nodes import INT, REFERENCE, VOID, Node
 from samovar.compiler.oracle import Field
-from samovar.compiler.parser import arithmetic, control, memory, types
+from samovar.compiler.parser import arithmetic, control, flat, memory, types, values
 from samovar.compiler.parser.builder import Builder, PathEnds
 from samovar.compiler.parser.scope import Parse, Scope
 from samovar.spec.layout import KIND_SLOTS, Kind
+from samovar.spec.questions import MemberTrait
 from samovar.spec.traps import Reason
 
 T = TypeVar("T")
+
+FLAT, NULL_RESTRICTED = int(MemberTrait.FLAT), int(MemberTrait.NULL_RESTRICTED)
+CELL_LOADS = (op.LOAD_CELL, op.UNPACK)  # They have no type until they are read as a field.
 
 
 def resolved(scope: Scope, answer: T | None) -> T:
@@ -50,22 +54,41 @@ def get_static(scope: Scope, index: int) -> None:
     scope.push(memory.load_field(scope.builder, _statics(scope, field), field))
 
 
+def _check_stored(scope: Scope, field: Field) -> None:
+    if field.traits & NULL_RESTRICTED and field.kind is REFERENCE:
+        types.check_not_null(scope.builder, scope.stack[-1])
+    elif field.holder.is_reference and field.name == "referent":
+        values.require_identity(scope.builder, scope.stack[-1])
+
+
 def put_static(scope: Scope, index: int) -> None:
     field = _field(scope, index)
-    memory.store_field(scope.builder, _statics(scope, field), field, scope.pop())
+    holder = _statics(scope, field)
+    _check_stored(scope, field)
+    memory.store_field(scope.builder, holder, field, scope.pop())
 
 
 def get_field(scope: Scope, index: int) -> None:
     field = _field(scope, index)
     types.check_not_null(scope.builder, scope.stack[-1])
-    scope.push(memory.load_field(scope.builder, scope.stack.pop(), field))
+    builder, holder = scope.builder, scope.stack[-1]
+    if field.traits & FLAT:
+        scope.stack[-1] = flat.load(scope, builder.oracle.flat(field.holder, field.position), [holder], field)
+        return
+    scope.push(memory.load_field(builder, scope.stack.pop(), field))
+    if field.holder.is_value and field.kind is REFERENCE and scope.stack[-1].operation in CELL_LOADS:
+        types.declare(scope.stack[-1], builder.oracle.field_type(field))
 
 
 def put_field(scope: Scope, index: int) -> None:
     field = _field(scope, index)
     holder = scope.stack[-1 - KIND_SLOTS[field.kind]]
     types.check_not_null(scope.builder, holder)
-    memory.store_field(scope.builder, holder, field, scope.pop())
+    _check_stored(scope, field)
+    if field.traits & FLAT:
+        flat.store(scope, scope.builder.oracle.flat(field.holder, field.position), [holder], scope.pop(), field)
+    else:
+        memory.store_field(scope.builder, holder, field, scope.pop())
     scope.stack.pop()
     if (field.flags & ACC_FINAL or field.traits & memory.STABLE) and holder is scope.receiver:
         scope.published = holder
@@ -75,8 +98,12 @@ def load_element(kind: Kind) -> Parse:
     def parse(scope: Scope, _: None) -> None:
         array, index = scope.stack[-2:]
         memory.check_index(scope.builder, array, index)
+        if kind is REFERENCE and values.may_be_flat(scope.builder, array):
+            element = values.load_element(scope, array, index)
+        else:
+            element = memory.load_element(scope.builder, array, index, kind)
         del scope.stack[-2:]
-        scope.push(memory.load_element(scope.builder, array, index, kind))
+        scope.push(element)
 
     return parse
 
@@ -90,11 +117,15 @@ def store_element(kind: Kind) -> Parse:
         memory.check_index(builder, array, index)
         if kind is REFERENCE:
             _speculate_on_array_class(scope, array)
-            memory.check_store(builder, array, value)
-        elif kind is Kind.BYTE:
-            value = _as_byte_or_boolean(builder, array, value)
+        if kind is REFERENCE and values.may_be_flat(builder, array):
+            values.store_element(scope, array, index, value)
+        else:
+            if kind is REFERENCE:
+                memory.check_store(builder, array, value)
+            elif kind is Kind.BYTE:
+                value = _as_byte_or_boolean(builder, array, value)
+            memory.store_element(builder, array, index, kind, value)
         del scope.stack[-slots:]
-        memory.store_element(builder, array, index, kind, value)
 
     return parse
 
@@ -209,6 +240,7 @@ def instance_of(scope: Scope, operand: tuple[int, Instruction | None]) -> None:
 
 def enter_monitor(scope: Scope, _: None) -> None:
     types.check_not_null(scope.builder, scope.stack[-1])
+    values.require_identity(scope.builder, scope.stack[-1])
     scope.builder.emit(op.LOCK, VOID, [scope.stack.pop()], None, scope.state_during())
     scope.builder.note_effect()
 

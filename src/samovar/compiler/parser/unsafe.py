@@ -6,10 +6,11 @@ from samovar.compiler.directory import STACK_KINDS
 from samovar.compiler.graph import operations as op
 from samovar.compiler.graph.nodes import INT, LONG, REFERENCE, VOID, Node
 from samovar.compiler.graph.operations import Access, Operation, Ordering
-from samovar.compiler.parser import arithmetic
+from samovar.compiler.parser import arithmetic, values
 from samovar.compiler.parser.builder import Builder
 from samovar.compiler.parser.scope import Scope
 from samovar.spec.layout import KIND_LETTERS, VALUE_KINDS, Kind
+from samovar.spec.traps import Reason
 
 OWNER = "jdk/internal/misc/Unsafe"
 PLACE = "Ljava/lang/Object;J"
@@ -27,6 +28,10 @@ Expansion = Callable[..., Node | None]
 
 
 def _access(builder: Builder, operation: Operation, access: Access, operands: list[Node]) -> Node:
+    if access.kind is REFERENCE:
+        values.require_plain_places(builder, operands[0], Reason.INTRINSIC)
+        if operation is op.COMPARE_EXCHANGE:
+            values.require_identity(builder, operands[2], Reason.INTRINSIC)
     result = builder.emit(operation, VOID if operation is op.STORE_RAW else STACK_KINDS[access.kind], operands, access)
     builder.unescaped.difference_update(operands)
     if operation is not op.LOAD_RAW:

@@ -10,7 +10,6 @@ from samovar.lowlevel import Dict, Inline, List, Ref, Struct, free, local, new, 
 from samovar.vm.classfile.members import Method
 from samovar.vm.code.compilations import CompiledCode
 from samovar.vm.heap.roots import Root, weak_roots
-from samovar.vm.launch.options import options
 from samovar.vm.linking.classes import Class
 from samovar.vm.linking.dispatch import peek_selection
 from samovar.vm.threads.safepoints import VmLock
@@ -121,6 +120,5 @@ def values_begin() -> None:
 
     with dependencies.lock:
         if not usage.has_begun:
-            options.interpret_only = True
             install.invalidate_all()
             usage.has_begun = True

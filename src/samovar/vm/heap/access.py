@@ -44,6 +44,14 @@ def before_store(mutator: Mutator, slot: Ptr[Ref]) -> None:
 
 
 @snippet
+def before_pair_store(mutator: Mutator, slots: Ptr[Ref]) -> None:
+    """For one store that overwrites two references."""
+    if unlikely(mutator.marking):
+        log_reference(mutator, slots[0])
+        log_reference(mutator, slots[1])
+
+
+@snippet
 def keep_alive(mutator: Mutator, value: Ref) -> None:
     """Follows a read of `Reference.referent`, which may be outside the marker's snapshot, or an atomic exchange."""
     if unlikely(mutator.marking):

@@ -5,10 +5,9 @@ from __future__ import annotations
 from enum import IntEnum
 
 from samovar.lowlevel import Ref, Span, Struct, align_up, i32, u32, u64
-from samovar.spec.layout import OBJECT_ALIGNMENT, REFERENCE_SIZE
+from samovar.spec.layout import FLAT_SHIFT, OBJECT_ALIGNMENT, REFERENCE_SIZE
 
 MAPPED_BYTES = 64 * REFERENCE_SIZE  # How much of an object `Shape.slot_map` describes.
-FLAT_SHIFT = 20  # So large that `try_new_array` fails for any flat array that has elements.
 
 
 class Form(IntEnum):

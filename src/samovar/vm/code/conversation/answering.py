@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from samovar.lowlevel import NULL, Ref, scratch_scope, u8
 from samovar.spec.layout import Kind
-from samovar.spec.questions import QUESTION_WORDS, RESULT, Binding, Linker, Question, WellKnown
+from samovar.spec.questions import QUESTION_WORDS, RESULT, Binding, Linker, MemberTrait, Question, WellKnown
 from samovar.vm.classfile.constants import Tag
 from samovar.vm.classfile.descriptors import class_name_of, kind_of, parameters, result_of
 from samovar.vm.classfile.members import Method
@@ -12,6 +12,7 @@ from samovar.vm.classfile.symbols import lookup
 from samovar.vm.code.conversation import descriptions
 from samovar.vm.code.conversation.answer import answer
 from samovar.vm.code.conversation.handles import CLASS, handles
+from samovar.vm.code.conversation.value_classes import tell_accessor, tell_cells, tell_flat
 from samovar.vm.code.conversation.words import Words
 from samovar.vm.code.dependencies import unique_target
 from samovar.vm.heap.access import field_at, load_ref_volatile
@@ -24,6 +25,7 @@ from samovar.vm.linking.handles import FORM, VM_ENTRY, VM_TARGET, call_site_targ
 from samovar.vm.linking.loading import find_loaded
 from samovar.vm.linking.resolution import peek_class, peek_field
 from samovar.vm.natives.boxing import load_primitive, unbox
+from samovar.vm.value_classes.forms import usage
 
 BINDINGS = tuple(Binding[dispatch.name] for dispatch in Dispatch)
 
@@ -40,6 +42,14 @@ def ask(question: int, subject: int, first: int, second: int) -> None:
             descriptions.describe_object(handles.object(subject))
         case Question.CODE:
             descriptions.describe_code(handles.method(subject))
+        case Question.HAS_VALUES:
+            answer.add_numbers(usage.has_begun)
+        case Question.CELLS:
+            tell_cells(handles.klass(subject))
+        case Question.FLAT:
+            tell_flat(handles.klass(subject), first)
+        case Question.ACCESSOR:
+            tell_accessor(first)
         case Question.SOURCE:
             descriptions.describe_source(handles.method(subject))
         case Question.PROFILE:
@@ -81,7 +91,8 @@ def tell_field(caller: Method, index: int, opcode: int) -> None:
     field = peek_field(caller, index, opcode)
     if field is not None:
         answer.add_class(field.holder)
-        answer.add_numbers(field.offset, field.kind, field.flags, descriptions.traits_of(field), field.index)
+        traits = descriptions.traits_of(field) | (MemberTrait.NONE if field.flat is None else MemberTrait.FLAT)
+        answer.add_numbers(field.offset, field.kind, field.flags, traits, field.index)
         answer.text = field.name.text
 
 

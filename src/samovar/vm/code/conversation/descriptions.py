@@ -19,6 +19,7 @@ TRAITS = (
     (Trait.DONT_INLINE, MemberTrait.DONT_INLINE),
     (Trait.LAMBDA_FORM, MemberTrait.LAMBDA_FORM),
     (Trait.STABLE, MemberTrait.STABLE),
+    (Trait.NULL_RESTRICTED, MemberTrait.NULL_RESTRICTED),
     (Trait.CHANGES_CURRENT_THREAD, MemberTrait.CHANGES_CURRENT_THREAD),
 )
 SITES = tuple(Site[kind.name] for kind in SiteKind)
@@ -58,6 +59,8 @@ def describe_class(klass: Class) -> None:
         | (ClassTrait.BOOT if klass.loader.is_boot else ClassTrait.NONE)
         | (ClassTrait.PRIMITIVE if klass.is_primitive else ClassTrait.NONE)
         | (ClassTrait.REFERENCE if is_reference else ClassTrait.NONE)
+        | (ClassTrait.VALUE if klass.value is not None else ClassTrait.NONE)
+        | (ClassTrait.FLAT if klass.flat is not None else ClassTrait.NONE)
     )
     element_kind = klass.element_kind if klass.is_array else Kind.VOID
     answer.add_numbers(klass.flags, traits, klass.instance_size, element_kind, klass.depth, digest_of(klass))
