@@ -26,6 +26,7 @@ ACC_PROTECTED = 0x0004
 ACC_STATIC = 0x0008
 ACC_FINAL = 0x0010
 ACC_SUPER = 0x0020
+ACC_IDENTITY = 0x0020
 ACC_SYNCHRONIZED = 0x0020
 ACC_VOLATILE = 0x0040
 ACC_BRIDGE = 0x0040
@@ -131,8 +132,14 @@ class Member(Struct):
 class Field(Member):
     kind: Kind
     offset: i32  # In an instance, or in the mirror for a static. Set by layout.
+    was_set: bool  # These two follow a strict static while its class is initialized.
+    was_read: bool
     flat: Flat | None  # If its value lies in the holder. Set by layout.
     constant_index: u16  # A static's ConstantValue entry, or 0.
+
+    @property
+    def is_strict(self) -> bool:
+        return self.flags & ACC_STRICT != 0
 
     @property
     def is_volatile(self) -> bool:

@@ -29,12 +29,22 @@ from samovar.vm.classfile.constants import ConstantPool, Tag, u2_at, u4_at
 from samovar.vm.classfile.descriptors import kind_of
 from samovar.vm.classfile.file import ClassFile, MemberIndex, Origin
 from samovar.vm.classfile.format.classes import check_format, has_ambiguous_nesting
-from samovar.vm.classfile.format.modifiers import FIELD_FLAGS, class_flags, method_flags
+from samovar.vm.classfile.format.modifiers import class_flags, field_flags, is_value_class, method_flags
 from samovar.vm.classfile.members import ACC_SYNTHETIC, Field, Member, Method, Trait
 from samovar.vm.classfile.reader import Reader
 from samovar.vm.classfile.symbols import CLINIT, Symbol
 from samovar.vm.classfile.traits import traits_in
-from samovar.vm.classfile.versions import JAVA_1, JAVA_7, JAVA_9, JAVA_11, JAVA_16, JAVA_17, check_version
+from samovar.vm.classfile.versions import (
+    JAVA_1,
+    JAVA_7,
+    JAVA_9,
+    JAVA_11,
+    JAVA_16,
+    JAVA_17,
+    NEWEST,
+    PREVIEW,
+    check_version,
+)
 from samovar.vm.linking.arena import Arena
 
 M = TypeVar("M", bound=Member)
@@ -107,6 +117,7 @@ def _read_header(reader: Reader, file: ClassFile) -> None:
     file.major_version = u2_at(header + 6)
     reader.major_version = file.major_version
     check_version(reader.class_name, file.major_version, file.minor_version)
+    file.has_value_encoding = file.major_version == NEWEST and file.minor_version == PREVIEW
 
 
 def _index_pool(reader: Reader, file: ClassFile, arena: Arena) -> None:
@@ -145,6 +156,8 @@ def _index_pool(reader: Reader, file: ClassFile, arena: Arena) -> None:
 
 def _read_names(reader: Reader, file: ClassFile) -> None:
     file.flags = class_flags(reader.u2(), file.major_version)
+    if is_value_class(file.flags, file.has_value_encoding):
+        file.traits |= Trait.VALUE_CLASS
     file.this_index = reader.u2()
     file.super_index = reader.u2()
     file.name = file.pool.class_name_at(file.this_index)
@@ -158,7 +171,7 @@ def _read_fields(reader: Reader, file: ClassFile, arena: Arena) -> None:
     position = reader.position
     file.fields = Span[Inline[Field]](arena.structs(Field, count), count)
     for field in file.fields:
-        field.flags = u2_at(position) & FIELD_FLAGS
+        field.flags = field_flags(u2_at(position), file.has_value_encoding)
         field.name = pool.symbol_at(u2_at(position + 2))
         field.descriptor = pool.symbol_at(u2_at(position + 4))
         field.kind = kind_of(field.descriptor.text)

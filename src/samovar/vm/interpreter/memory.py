@@ -46,6 +46,7 @@ from samovar.vm.linking.classes import class_of
 from samovar.vm.linking.initialization import initialize
 from samovar.vm.linking.known import KnownClass
 from samovar.vm.linking.resolution import resolve_field
+from samovar.vm.linking.strict_statics import note_static_access
 from samovar.vm.linking.subtypes import is_subtype
 from samovar.vm.threads.thread import Thread
 from samovar.vm.value_classes.access import check_storable
@@ -194,6 +195,7 @@ def resolve_field_access(pc: FieldAccess, frame: Frame) -> BareFunction:
     field = resolve_field(method, pool_operand(method.code, pc.bci), op)
     if field.is_static:
         initialize(field.holder)
+        note_static_access(field, op == Op.PUTSTATIC)
     pc.offset = field.offset
     pc.mirror_bits = field.holder.mirror.bits
     handler = _handler_for(op, field)

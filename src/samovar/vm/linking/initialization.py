@@ -29,6 +29,7 @@ from samovar.vm.linking.classes import Class, State, class_of
 from samovar.vm.linking.failures import DETAIL_MESSAGE, NO_CLASS_DEFINITION, THROWABLE
 from samovar.vm.linking.known import KnownClass
 from samovar.vm.linking.linkage import link_class
+from samovar.vm.linking.strict_statics import check_statics_are_set
 from samovar.vm.threads.safepoints import VmLock
 from samovar.vm.threads.thread import current_thread
 from samovar.vm.values import as_ref
@@ -85,6 +86,7 @@ def run_initialization(klass: Class) -> None:
         initializer = klass.file.declared_method(CLINIT, VOID_SIGNATURE)
         if initializer is not None and initializer.is_static:
             call(initializer)
+        check_statics_are_set(klass)
     except Thrown:
         raise fail(klass) from None
     finish(klass, State.INITIALIZED)

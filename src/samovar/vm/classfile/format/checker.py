@@ -41,6 +41,8 @@ class Checker(Reader):
     pool: ConstantPool
     spellings: Ptr[u8]  # A `Spelling` for each entry.
     is_interface: bool
+    has_value_encoding: bool
+    is_value_class: bool
     bootstraps_needed: int
 
     @inline
@@ -104,6 +106,8 @@ class Checker(Reader):
     @cold
     def illegal_descriptor(self, what: str, name: str, index: int) -> Thrown:
         descriptor = self.pool.text_at(index)
+        if grammar.has_illegal_class_name(descriptor, self.major_version):
+            return self.error("Class name is empty or contains illegal character in descriptor")
         return format_error(f'{what} "{name}" in class {self.class_name} has illegal signature "{descriptor}"')
 
     def each_attribute(self) -> Iterator[Attribute]:

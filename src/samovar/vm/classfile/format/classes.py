@@ -7,8 +7,9 @@ from samovar.vm.classfile import attributes
 from samovar.vm.classfile.constants import Tag
 from samovar.vm.classfile.file import ClassFile, Origin
 from samovar.vm.classfile.format.checker import Attribute, Checker
+from samovar.vm.classfile.format.grammar import is_field_descriptor
 from samovar.vm.classfile.format.members import check_fields, check_methods
-from samovar.vm.classfile.format.modifiers import CLASS_FLAGS, MEMBER_FLAGS, class_flags, is_legal_class
+from samovar.vm.classfile.format.modifiers import CLASS_FLAGS, MEMBER_FLAGS, class_flags, is_legal_class, is_value_class
 from samovar.vm.classfile.format.pool import check_pool, find_module_constant
 from samovar.vm.classfile.members import ACC_FINAL, ACC_INTERFACE, ACC_MODULE
 from samovar.vm.classfile.reader import Reader, format_error
@@ -35,6 +36,8 @@ def check_format(reader: Reader, file: ClassFile, expected_name: str) -> None:
     if module_tag:
         raise checker.error(f"Unknown constant tag {module_tag}")
     checker.is_interface = flags & ACC_INTERFACE != 0
+    checker.has_value_encoding = file.has_value_encoding
+    checker.is_value_class = is_value_class(flags, file.has_value_encoding)
     name = _check_own_name(checker, "" if file.origin & Origin.HIDDEN else expected_name)
     reader.class_name = checker.class_name = name
     _check_supertypes(checker)
@@ -106,6 +109,11 @@ def _check_class_attribute(checker: Checker, attribute: Attribute, seen: List[Sy
         _check_record(checker)
     elif name is attributes.PERMITTED_SUBCLASSES and version >= JAVA_17:
         checker.check_class_list(attribute)
+    elif name is attributes.LOADABLE_DESCRIPTORS and checker.has_value_encoding:
+        for _ in range(checker.u2()):
+            descriptor = checker.pool.text_at(checker.index_of(Tag.UTF8, "LoadableDescriptors"))
+            if not is_field_descriptor(descriptor, version):
+                raise checker.error(f'Illegal descriptor "{descriptor}" in LoadableDescriptors')
     else:
         checker.check_declaration_attribute(attribute, seen)
         return

@@ -132,6 +132,15 @@ def parameter_slots(descriptor: str, version: int) -> int:
     return slots if rest == ")V" or is_field_descriptor(rest[1:], version) else MALFORMED
 
 
+def has_illegal_class_name(descriptor: str, version: int) -> bool:
+    """Which of two messages a malformed descriptor deserves."""
+    rest = descriptor.removeprefix("(")
+    while (length := _type_length(rest, version)) != MALFORMED:
+        rest = rest[length:].removeprefix(")")
+    name, semicolon, _ = rest[dimensions_of(rest) :].partition(";")
+    return version >= JAVA_5 and name.startswith("L") and len(semicolon) > 0 and not is_binary_name(name[1:], version)
+
+
 def _type_length(text: str, version: int) -> int:
     """The length of the field descriptor that begins the text, or MALFORMED."""
     dimensions = dimensions_of(text)

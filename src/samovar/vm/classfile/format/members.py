@@ -9,7 +9,7 @@ from samovar.vm.classfile.constants import Tag, u2_at, u4_at
 from samovar.vm.classfile.descriptors import kind_of
 from samovar.vm.classfile.format import modifiers
 from samovar.vm.classfile.format.checker import Attribute, Checker
-from samovar.vm.classfile.members import ACC_ABSTRACT, ACC_NATIVE, ACC_STATIC
+from samovar.vm.classfile.members import ACC_ABSTRACT, ACC_NATIVE, ACC_STATIC, ACC_STRICT
 from samovar.vm.classfile.reader import format_error
 from samovar.vm.classfile.symbols import Symbol
 from samovar.vm.classfile.versions import JAVA_5, JAVA_6, JAVA_7
@@ -48,12 +48,15 @@ def check_methods(checker: Checker) -> None:
 
 
 def _check_field(checker: Checker, seen: List[Symbol]) -> None:
-    flags = checker.u2() & modifiers.FIELD_FLAGS
+    flags = modifiers.field_flags(checker.u2(), checker.has_value_encoding)
     if not modifiers.is_legal_field(flags, checker.is_interface, checker.major_version):
         raise format_error(f"Illegal field modifiers in class {checker.class_name}: 0x{flags:X}")
     name_index = checker.index_of(Tag.UTF8, "field name")
     descriptor_index = checker.index_of(Tag.UTF8, "field signature")
     checker.check_field(name_index, descriptor_index)
+    if checker.is_value_class and flags & (ACC_STATIC | ACC_STRICT) == 0:
+        field = f"has the field {checker.pool.text_at(name_index)} without ACC_STRICT"
+        raise format_error(f"Value class {checker.class_name} {field}, but its instance fields must be strict")
     for attribute in checker.each_attribute():
         if attribute.name is attributes.CONSTANT_VALUE and flags & ACC_STATIC:
             checker.check_unique(attribute, seen)

@@ -9,6 +9,7 @@ from samovar.vm.classfile.members import (
     ACC_BRIDGE,
     ACC_ENUM,
     ACC_FINAL,
+    ACC_IDENTITY,
     ACC_INTERFACE,
     ACC_NATIVE,
     ACC_PRIVATE,
@@ -41,10 +42,19 @@ def class_flags(written: int, version: int) -> int:
 
 
 @inline
+def field_flags(written: int, has_value_encoding: bool) -> int:
+    return written & (FIELD_FLAGS | ACC_STRICT if has_value_encoding else FIELD_FLAGS)
+
+
+@inline
 def method_flags(written: int, is_class_initializer: bool, version: int) -> int:
     if not is_class_initializer:
         return written & METHOD_FLAGS
     return ACC_STATIC | (written & ACC_STRICT if JAVA_7 <= version < JAVA_17 else 0)
+
+
+def is_value_class(flags: int, has_value_encoding: bool) -> bool:
+    return has_value_encoding and flags & (ACC_IDENTITY | ACC_INTERFACE) == 0
 
 
 def is_legal_class(flags: int, version: int) -> bool:

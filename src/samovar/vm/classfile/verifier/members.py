@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from samovar.lowlevel import Ptr
 from samovar.spec.opcodes import Op
 from samovar.vm.classfile.constants import Tag, u2_at
 from samovar.vm.classfile.descriptors import signature_of
 from samovar.vm.classfile.symbols import INIT, JAVA_LANG_OBJECT
+from samovar.vm.classfile.verifier import strict_fields
 from samovar.vm.classfile.verifier.flow import check_throws
 from samovar.vm.classfile.verifier.state import State
 from samovar.vm.classfile.verifier.types import (
@@ -20,6 +22,7 @@ from samovar.vm.classfile.verifier.types import (
     named,
 )
 from samovar.vm.classfile.versions import JAVA_8
+from samovar.vm.linking.lookup import find_field
 
 
 def check_field_access(state: State, op: Op, index: int) -> None:
@@ -44,10 +47,15 @@ def check_field_access(state: State, op: Op, index: int) -> None:
 def _check_put_receiver(state: State, owner: Type, index: int) -> None:
     """A constructor may set its own class's fields before it calls another."""
     receiver = state.pop_word()
-    if receiver == UNINITIALIZED_THIS and owner == state.this_type:
-        name, descriptor = state.pool.member_name_at(index), state.pool.member_descriptor_at(index)
-        if state.klass.file.declared_field(name, descriptor) is not None:
+    file = state.klass.file
+    field = file.declared_field(state.pool.member_name_at(index), state.pool.member_descriptor_at(index))
+    if field is not None:
+        if receiver == UNINITIALIZED_THIS and owner == state.this_type:
+            state.unset = strict_fields.without(file, state.unset, field)
             return
+        is_frozen = field.is_strict and field.is_final
+        if is_frozen and find_field(state.load(name_of(owner)), field.name, field.descriptor) is field:
+            raise state.error(f"Strict final field {field.name} is set after super()")
     if not state.is_assignable(receiver, owner):
         raise state.mismatch("Bad type on operand stack in putfield", receiver, describe(owner))
     state.check_protected(owner, index, receiver, "data in putfield")
@@ -115,10 +123,14 @@ def _check_construction(state: State, owner: Type, index: int) -> None:
     state.require(is_uninitialized(receiver), "Bad operand type when invoking <init>")
     if receiver == UNINITIALIZED_THIS:
         state.require(_is_this_or_super(state, owner), "Bad <init> method call")
+        unset = strict_fields.first_outside(state.klass.file, state.unset, Ptr[bool].null())
+        if unset is not None and owner != state.this_type:
+            raise state.error(f"Strict field {unset.name} is not set before super()")
         check_throws(state)
         state.initialize(receiver, state.this_type)
         check_throws(state)
         state.this_uninitialized = False
+        state.unset = Ptr[bool].null()
     else:
         created = state.class_type(u2_at(state.code + creation_of(receiver) + 1))
         state.require(created == owner, "Call to wrong <init> method")

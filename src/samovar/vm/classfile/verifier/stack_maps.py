@@ -11,7 +11,7 @@ from samovar.vm.classfile.constants import Tag
 from samovar.vm.classfile.descriptors import parameters
 from samovar.vm.classfile.reader import format_error
 from samovar.vm.classfile.symbols import JAVA_LANG_OBJECT
-from samovar.vm.classfile.verifier import types
+from samovar.vm.classfile.verifier import strict_fields, types
 from samovar.vm.classfile.verifier.state import Frame, Local, State
 from samovar.vm.classfile.verifier.types import UNINITIALIZED_THIS, Type, is_second_half, is_wide, second_half
 from samovar.vm.exceptions import Thrown
@@ -28,6 +28,7 @@ class Form(IntEnum):
     SAME = 0
     ONE_OPERAND = 64
     RESERVED = 128
+    EARLY_LARVAL = 246
     ONE_OPERAND_EXTENDED = 247
     CHOP = 248
     SAME_EXTENDED = 251
@@ -40,6 +41,8 @@ def initial_frame(state: State) -> Frame:
     if not state.method.is_static:
         constructing = state.method.is_constructor and state.klass.name is not JAVA_LANG_OBJECT
         _add_local(frame, UNINITIALIZED_THIS if constructing else state.this_type)
+        if constructing:
+            frame.unset = strict_fields.strict_fields(state.klass.file)
     for parameter in parameters(state.method.descriptor.text):
         _add_local(frame, types.type_of(parameter))
     return frame
@@ -84,7 +87,32 @@ class Table(Struct):
         return value
 
     def next_frame(self, previous: Frame) -> Frame:
+        """While `this` is uninitialized, a frame that does not list its unset fields has those of the one before."""
         form = self.number(1)
+        is_early_larval = form == Form.EARLY_LARVAL and self.state.klass.file.has_value_encoding
+        unset = self.read_unset() if is_early_larval else previous.unset
+        frame = self.read_frame(self.number(1) if is_early_larval else form, previous)
+        if frame.this_uninitialized:
+            frame.unset = unset
+        elif is_early_larval:
+            raise self.error("an early larval frame has no uninitializedThis")
+        return frame
+
+    def read_unset(self) -> strict_fields.Unset:
+        file, pool = self.state.klass.file, self.state.pool
+        unset = strict_fields.no_fields(file)
+        for _ in range(self.number(2)):
+            index = self.number(2)
+            if not pool.has(index, Tag.NAME_AND_TYPE):
+                raise self.error("bad unset field index")
+            name = pool.symbol_at(pool.first_index(index))
+            field = file.declared_field(name, pool.symbol_at(pool.second_index(index)))
+            if field is None or field.is_static or not field.is_strict:
+                raise self.state.error(f"Early larval frame lists {name}, which is not a strict instance field")
+            unset[field.index] = True
+        return unset
+
+    def read_frame(self, form: int, previous: Frame) -> Frame:
         self.bci += 1 + (form % Form.ONE_OPERAND if form < Form.RESERVED else self.number(2))
         if Form.RESERVED <= form < Form.ONE_OPERAND_EXTENDED:
             raise self.error("reserved frame type")

@@ -6,6 +6,7 @@ from enum import IntFlag
 
 from samovar.lowlevel import Address, Ptr, Struct, cold, inline, u8, unlikely
 from samovar.vm.classfile.verifier.context import Context
+from samovar.vm.classfile.verifier.strict_fields import Unset, first_outside
 from samovar.vm.classfile.verifier.types import (
     TOP,
     Type,
@@ -43,6 +44,7 @@ class Frame(Struct):
     stack: Ptr[Type]
     depth: int
     this_uninitialized: bool
+    unset: Unset
 
 
 class State(Context):
@@ -56,6 +58,7 @@ class State(Context):
     stack: Ptr[Type]
     depth: int
     this_uninitialized: bool
+    unset: Unset
     locals_changed: bool  # Since they were last matched against the handlers.
 
     def starts_instruction(self, bci: int) -> bool:
@@ -139,6 +142,7 @@ class State(Context):
             self.stack[index] = frame.stack[index]
         self.depth = frame.depth
         self.this_uninitialized = frame.this_uninitialized
+        self.unset = frame.unset
         self.locals_changed = True
 
     def fits(self, frame: Frame, stack: Ptr[Type], depth: int) -> bool:
@@ -151,6 +155,8 @@ class State(Context):
             if not self.is_assignable(actual, self.spare_locals[index]):
                 return False
         if not all(self.is_assignable(stack[index], frame.stack[index]) for index in range(depth)):
+            return False
+        if first_outside(self.klass.file, self.unset, frame.unset) is not None:
             return False
         return frame.this_uninitialized or not self.this_uninitialized
 

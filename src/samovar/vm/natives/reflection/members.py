@@ -7,7 +7,7 @@ from samovar.vm.classfile import attributes
 from samovar.vm.classfile.attributes import find_attribute
 from samovar.vm.classfile.constants import Tag, u2_at, u2_list
 from samovar.vm.classfile.descriptors import parameters, result_of, signature_of
-from samovar.vm.classfile.members import Field, Member, Method
+from samovar.vm.classfile.members import ACC_STRICT, Field, Member, Method
 from samovar.vm.exceptions import java_error
 from samovar.vm.heap.access import store_element
 from samovar.vm.heap.allocation import new_object
@@ -77,13 +77,18 @@ def is_record(klass: Class) -> bool:
 def is_trusted_final(field: Field) -> bool:
     """Whether not even reflection may change the field."""
     return field.is_final and (
-        field.is_static or field.holder.is_hidden or field.holder.value is not None or is_record(field.holder)
+        field.is_static
+        or field.is_strict
+        or field.holder.is_hidden
+        or field.holder.value is not None
+        or is_record(field.holder)
     )
 
 
 def reflect_field(field: Field) -> Ref:
     field_type = class_for_descriptor(field.descriptor.text, field.holder.loader)
     reflected = _new_member(FIELD_LAYOUT, field)
+    FIELD_LAYOUT.modifiers.set(reflected, field.flags & ~ACC_STRICT)  # This JDK would take it for strictfp.
     FIELD_NAME.set(reflected, intern_text(field.name.text))
     FIELD_TYPE.set(reflected, field_type.mirror)
     TRUSTED_FINAL.set(reflected, is_trusted_final(field))
@@ -221,7 +226,7 @@ def method_parameters(reflected: Ref) -> Ref:
 
 def checked_tag(klass: Class, index: int) -> Tag:
     """The tag at an index that came from Java code."""
-    if not 0 < index < klass.pool.count:
+    if not 0 <= index < klass.pool.count:
         raise java_error("java/lang/IllegalArgumentException", "Constant pool index out of bounds")
     return klass.pool.tag_at(index)
 
