@@ -11,6 +11,7 @@ from samovar.compiler.parser import arithmetic, memory, types, unsafe, values
 from samovar.compiler.parser.builder import Builder
 from samovar.compiler.parser.scope import Scope
 from samovar.spec.layout import HEADER_SIZE, Kind
+from samovar.spec.questions import MemberTrait
 from samovar.spec.traps import Reason
 
 Expansion = Callable[..., Node | None]  # Takes the scope, then the arguments.
@@ -18,6 +19,7 @@ Expansion = Callable[..., Node | None]  # Takes the scope, then the arguments.
 DECLINED = Node(0, op.CONSTANT, VOID, [])
 OBJECT, CLASS = "Ljava/lang/Object;", "Ljava/lang/Class;"
 EXPANSIONS: dict[str, Expansion] = dict(unsafe.EXPANSIONS)
+REFLECTION = ("java/lang/reflect/Method.", "jdk/internal/reflect/")
 BOXING = {"java/lang/Integer.valueOf(I)Ljava/lang/Integer;", "java/lang/Long.valueOf(J)Ljava/lang/Long;"}
 
 
@@ -94,6 +96,15 @@ def is_constant(scope: Scope, value: Node) -> Node:
 @expands(f"java/lang/ref/Reference.reachabilityFence({OBJECT})V")
 def reachability_fence(scope: Scope, value: Node) -> None:
     scope.builder.emit(op.KEEP_ALIVE, VOID, [value], False)
+
+
+@expands(f"jdk/internal/reflect/Reflection.getCallerClass(){CLASS}")
+def caller_class(scope: Scope) -> Node:
+    """The caller of an inlined method is known, unless it may be one of the frames that only pass a call on."""
+    caller = scope.caller
+    if caller is None or caller.method.traits & MemberTrait.LAMBDA_FORM or caller.method.key.startswith(REFLECTION):
+        return DECLINED
+    return scope.builder.object(scope.builder.oracle.mirror(caller.method.holder))
 
 
 @expands(f"java/lang/Object.getClass(){CLASS}")
