@@ -25,7 +25,8 @@ CONVERSIONS = {
 def binary(instruction: str) -> Lowering:
     def lower(out: Emitter, node: Node) -> str:
         left, right = node.inputs
-        return out.emit(f"{'f' if node.kind in FLOATS else ''}{instruction} {out.typed(left)}, {out.value(right)}")
+        spelled = f"f{instruction}" if node.kind in FLOATS else f"{instruction} nsw" if node.data else instruction
+        return out.emit(f"{spelled} {out.typed(left)}, {out.value(right)}")
 
     return lower
 
@@ -56,7 +57,7 @@ def shift(instruction: str) -> Lowering:
         value, count = node.inputs
         mask = 63 if node.kind is LONG else 31
         if count.operation is op.CONSTANT:
-            return out.emit(f"{instruction} {out.typed(value)}, {count.data & mask}")
+            return out.emit(f"{instruction}{' nsw' if node.data else ''} {out.typed(value)}, {count.data & mask}")
         masked = out.emit(f"and i32 {out.value(count)}, {mask}")
         if node.kind is LONG:
             masked = out.emit(f"zext i32 {masked} to i64")

@@ -22,6 +22,7 @@ ALIAS_CLASSES = {
     "is_subtype": "metadata",
     "vtable_entry": "metadata",
     "mirror_of": "metadata",
+    "must_poll": "thread",
 }
 # The calls of these touch nothing that compiled code can see.
 UNSEEN_CALLS = {"before_store", "keep_alive", *(each.snippet for each in FOR_BYTECODE.values() if each.is_pure)}
@@ -34,7 +35,7 @@ WEIGHTS = re.compile(r'^(!\d+) = (!\{!"branch_weights".*)$', re.MULTILINE)
 ATTACHMENT = re.compile(r",? !([\w.]+) (!\d+)")
 LOCAL = re.compile(rf"%({NAME})")
 LABEL = re.compile(rf"({NAME}):$")
-ACCESS = re.compile(rf"(?:= load|^store) .*ptr (%{NAME}|@{NAME})(?: \w+)?, align")
+ACCESS = re.compile(rf"(?:= load|^store) .*ptr (%{NAME}|@{NAME}|getelementptr .*\))(?: \w+)?, align")
 RELAXED_LOAD = re.compile(r"load atomic (.*) monotonic,")
 OFFSET = re.compile(rf"(%{NAME}) = getelementptr .*?ptr (%{NAME}),")
 VALUE_TYPE = re.compile(r"\b(void|ptr|float|double|i\d+)\b")

@@ -11,6 +11,9 @@ OPTIONS = (
     "-use-registers-for-deopt-values",
     "-max-registers-for-gc-values=1000",
     "-restrict-statepoint-remat",  # Recomputing its values just before it could need more registers than there are.
+    # Weights come from a profile. Keep a branch that is mostly one way, and keep each guard a branch of its own.
+    "-predictable-branch-threshold=85",
+    "-simplifycfg-branch-fold-threshold=0",
     # These passes take a sixth of code generation's time, and an out-of-order CPU gains little from them.
     "-enable-misched=false",
     "-disable-post-ra",

@@ -84,7 +84,7 @@ PARAMETER = _pure("parameter")  # ; the argument's position. At a loop entry: th
 
 PHI = _removable("phi")  # One value for each of the block's predecessors, in their order.
 
-ADD = _pure("add")  # a, b. These five take any numeric kind.
+ADD = _pure("add")  # a, b. These five take any numeric kind. ; for ints, whether it is known not to wrap
 SUBTRACT = _pure("subtract")
 MULTIPLY = _pure("multiply")
 DIVIDE = _pure("divide")  # MIN / -1 is MIN.

@@ -94,8 +94,10 @@ class Predicates:
                 self._compare("slt" if counter.stride > 0 else "sgt", counter.phi.inputs[0], counter.limit)
             )
         elif counter.may_overflow:
-            beyond = self._long(op.ADD, self.last, body.constant(LONG, counter.stride))
-            self.conditions.append(self._compare("eq", beyond, self._widened(body.before(op.CONVERT, INT, beyond))))
+            self._require_int(self._long(op.ADD, self.last, body.constant(LONG, counter.stride)))
+        for step in counter.phi.inputs[1:]:
+            if step not in body.header.nodes:
+                step.data = True  # It does not wrap.
         if self.conditions:
             is_skipped = self._compare(OPPOSITES[counter.predicate], counter.phi.inputs[0], counter.limit)
             holds = reduce(lambda left, right: body.before(op.AND, CONDITION, left, right), self.conditions)
@@ -114,7 +116,23 @@ class Predicates:
             self.conditions.append(self._compare("sge", bound, self.body.constant(INT, 0)))
         wide = self._widened(bound)
         self.conditions += [self._compare(predicate, self._at(index, end), wide) for end in (self.first, self.last)]
+        self._rule_out_wrapping(index, is_checked=True)
         return True
+
+    def _rule_out_wrapping(self, term: Node, is_checked: bool = False) -> None:
+        """Mark an index's arithmetic, which lets LLVM see addresses as linear. The header also runs past the limit."""
+        if term is self.counter.phi or term not in self.body.inside or term in self.body.header.nodes:
+            return
+        if not is_checked:
+            self._require_int(self._at(term, self.first))
+            self._require_int(self._at(term, self.last))
+        if not any(operand in self.body.header.nodes for operand in term.inputs):
+            term.data = True
+            for operand in term.inputs:
+                self._rule_out_wrapping(operand)
+
+    def _require_int(self, wide: Node) -> None:
+        self.conditions.append(self._compare("eq", wide, self._widened(self.body.before(op.CONVERT, INT, wide))))
 
     def _is_linear(self, node: Node, depth: int) -> bool:
         phi, inside = self.counter.phi, self.body.inside

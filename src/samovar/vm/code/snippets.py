@@ -16,7 +16,8 @@ from samovar.vm.linking.dispatch import cached_selection
 from samovar.vm.linking.subtypes import has_primary_super, has_secondary_super
 from samovar.vm.threads.held import NESTED
 from samovar.vm.threads.monitors import release, try_unlock
-from samovar.vm.threads.thread import STOP, Thread
+from samovar.vm.threads.safepoints import world
+from samovar.vm.threads.thread import Thread
 
 
 @snippet
@@ -31,8 +32,9 @@ def is_past_limit(thread: Thread) -> bool:
 
 
 @snippet
-def must_poll(thread: Thread) -> bool:
-    return thread.poll_limit.load_relaxed() == STOP
+def must_poll() -> bool:
+    """A loop reads the world's flag, which is set before each thread's, and so needs no thread."""
+    return world.is_stopped.load_relaxed() != 0
 
 
 @snippet
