@@ -21,7 +21,9 @@ HANDLER_WORDS = 4
 # Reading an enum's member is slow, and these are asked at almost every instruction.
 CALL, FIELD, CLASS, CONSTANT = Question.CALL, Question.FIELD, Question.CLASS, Question.CONSTANT
 FIELD_TYPE, ARGUMENT_TYPE, INITIALIZED = Question.FIELD_TYPE, Question.ARGUMENT_TYPE, Question.INITIALIZED
-CHANGEABLE = frozenset((Question.HAS_VALUES, Question.UNIQUE_TARGET, Question.CALL_SITE_TARGET, Question.PROFILE))
+CHANGEABLE = frozenset(
+    (Question.HAS_VALUES, Question.UNIQUE_TARGET, Question.CALL_SITE_TARGET, Question.PROFILE, Question.LATE_CLASS)
+)
 
 Asked = tuple[int, int, int, int]  # A question, its subject's handle and its operands.
 
@@ -195,6 +197,13 @@ class Oracle:
 
     def is_initialized(self, klass: JavaClass) -> bool:
         return self._answer((INITIALIZED, klass.handle, 0, 0)) is not None
+
+    def late_class(self, klass: JavaClass) -> tuple[int, ...] | None:
+        """Where a class's state lies and what it must be, if code should test it. No code depends on the answer."""
+        asked = (Question.LATE_CLASS, klass.handle, 0, 0)
+        state: tuple[int, ...] | None = self._answer(asked)
+        self._used.pop(asked, None)
+        return state
 
     def field(self, method: JavaMethod, index: int, opcode: int) -> Field | None:
         field: Field | None = self._answer((FIELD, method.handle, index, opcode))

@@ -105,6 +105,7 @@ from samovar.lowlevel.structs import (
     static,
     static_array,
     thread_local,
+    thread_static,
     variable,
 )
 from samovar.lowlevel.vectors import Vector, load_vector, splat, vector
@@ -207,6 +208,7 @@ __all__ = [
     "text_at",
     "text_of",
     "thread_local",
+    "thread_static",
     "trailing_zeros",
     "trunc_div",
     "trunc_rem",

@@ -78,6 +78,10 @@ class ThreadLocal(Variable[T]):
     """A variable of which each thread has its own, zero at first."""
 
 
+class ThreadStruct(ThreadLocal[T]):
+    """A thread-local whose name stands for its value."""
+
+
 @build_time
 def static(kind: TypeOf[T], /, **fields: object) -> T:
     """Define a global struct, zeroed but for the fields given."""
@@ -102,6 +106,12 @@ def variable(kind: TypeOf[T], initial: T | None = None) -> Variable[T]:
 def thread_local(kind: TypeOf[T]) -> ThreadLocal[T]:
     """Define a variable that each thread has its own copy of."""
     return ThreadLocal(kind)
+
+
+@build_time
+def thread_static(kind: type[T]) -> T:
+    """Define a zeroed struct that each thread has its own copy of."""
+    return cast(T, ThreadStruct(Inline[kind]))  # type: ignore[valid-type]
 
 
 @intrinsic

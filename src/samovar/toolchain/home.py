@@ -26,6 +26,7 @@ from samovar.toolchain.errors import SetupError
 from samovar.toolchain.library import LIBRARY_NAME, PACKAGE, PACKAGED_LIBRARY
 
 COMPILER_COMMAND_FILE = "compiler.command"  # Beside the library, one word a line.
+BUILD_DIGEST_FILE = "build.digest"  # Of the library and the compiler. Saved code serves only the same build.
 COMPILER_DEPENDENCIES = ("llvmlite", "elftools")
 LAUNCHER_CONFIGURATION = "-server KNOWN\n-client IGNORE\n"  # A JDK's own may list other VMs.
 # jshell's own default runs snippets in a second VM, which it drives through a debugger.
@@ -43,12 +44,13 @@ ELF_BIG_ENDIAN = b"\2"
 def java_home(jdk: Path, library: Path, *, lasting: bool = False) -> Path:
     """The home that runs `jdk` on the build in the folder `library`. A `lasting` path works after newer builds too."""
     family = cache_folder() / "homes" / digest([sys.executable, PACKAGE, jdk])
-    inputs = [Path(__file__), *sorted(library.iterdir()), jdk / "release", jdk / "lib/modules", jdk / "bin/java"]
+    program = [*sorted(library.iterdir()), *sorted(PACKAGE.glob("compiler/**/*.py"))]
+    inputs = [Path(__file__), *program, jdk / "release", jdk / "lib/modules", jdk / "bin/java"]
     build = family / digest((path.name, (status := path.stat()).st_size, status.st_mtime_ns) for path in inputs)
     if not is_laid_out(build):
         with locked(family.parent / "lock"):
             if not is_laid_out(build):
-                add_build(build, jdk, library)
+                add_build(build, jdk, library, program)
                 prune(family.parent)
     with contextlib.suppress(OSError):  # A read-only cache is never pruned.
         os.utime(build)
@@ -65,7 +67,7 @@ def is_laid_out(build: Path) -> bool:
     return not build.is_symlink() and (build / "jdk/lib/server" / LIBRARY_NAME).is_file()
 
 
-def add_build(build: Path, jdk: Path, library: Path) -> None:
+def add_build(build: Path, jdk: Path, library: Path, program: list[Path]) -> None:
     """Lay out a home out of sight, then publish it with one rename."""
     check_machine(jdk, machine_of(library / LIBRARY_NAME))
     family = build.parent
@@ -74,6 +76,7 @@ def add_build(build: Path, jdk: Path, library: Path) -> None:
     mirror(jdk, unfinished / "jdk")
     server = unfinished / "jdk/lib/server"
     shutil.copytree(library, server)
+    (server / BUILD_DIGEST_FILE).write_text(digest(hashlib.sha256(path.read_bytes()).hexdigest() for path in program))
     sources = PACKAGE.parent
     if library == PACKAGED_LIBRARY:  # An upgrade would replace the compiler that this build of the VM agrees with.
         shutil.copytree(PACKAGE, unfinished / PACKAGE.name, ignore=shutil.ignore_patterns("vm", library.name))

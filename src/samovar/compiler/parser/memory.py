@@ -81,8 +81,8 @@ def _fold_field(builder: Builder, holder: JavaObject, field: Field) -> Node | No
     return folded
 
 
-def load_field(builder: Builder, holder: Node, field: Field) -> Node:
-    if holder.operation is op.OBJECT and (folded := _fold_field(builder, holder.data, field)):
+def load_field(builder: Builder, holder: Node, field: Field, may_fold: bool = True) -> Node:
+    if may_fold and holder.operation is op.OBJECT and (folded := _fold_field(builder, holder.data, field)):
         return folded
     place = (field.offset, holder, None)
     kind = STACK_KINDS[field.kind]

@@ -5,7 +5,7 @@ from typing import TypeVar
 from samovar.compiler.bytecode.instructions import Instruction
 from samovar.compiler.graph import operations as op
 from samovar.compiler.graph.entities import ACC_ABSTRACT, ACC_FINAL, JavaClass
-from samovar.compiler.graph.nodes import INT, REFERENCE, VOID, Node
+from samovar.compiler.graph.nodes import CONDITION, INT, LONG, REFERENCE, VOID, Node
 from samovar.compiler.oracle import Field
 from samovar.compiler.parser import arithmetic, control, flat, memory, types, values
 from samovar.compiler.parser.builder import Builder, PathEnds
@@ -26,9 +26,24 @@ def resolved(scope: Scope, answer: T | None) -> T:
     return answer
 
 
+def _late_state(builder: Builder, klass: JavaClass) -> tuple[int, ...] | None:
+    return builder.oracle.late_class(klass) if builder.portable else None
+
+
 def require_initialized(scope: Scope, klass: JavaClass) -> None:
-    if not scope.builder.oracle.is_initialized(klass):
-        scope.builder.trap(Reason.UNRESOLVED)
+    """Saved code tests a class that is initialized late, so that the next run can install it before then."""
+    builder = scope.builder
+    if (late := _late_state(builder, klass)) is None:
+        if not builder.oracle.is_initialized(klass):
+            builder.trap(Reason.UNRESOLVED)
+    elif builder.recall(("initialized", klass)) is None:
+        offset, initialized = late
+        address = builder.pure(op.CONVERT, LONG, [builder.klass(klass)])
+        address = builder.pure(op.ADD, LONG, [address, builder.constant(LONG, offset)])
+        state = builder.emit(op.LOAD_RAW, INT, [builder.null, address], op.Access(INT, 0, op.Ordering.ACQUIRE))
+        is_ready = builder.pure(op.COMPARE, CONDITION, [state, builder.constant(INT, initialized)], "eq")
+        builder.emit(op.GUARD, VOID, [is_ready], op.Trap(Reason.UNRESOLVED, False), scope.state_before())
+        builder.learn(("initialized", klass), is_ready)
 
 
 def _class(scope: Scope, index: int) -> JavaClass:
@@ -51,7 +66,9 @@ def _statics(scope: Scope, field: Field) -> Node:
 
 def get_static(scope: Scope, index: int) -> None:
     field = _field(scope, index)
-    scope.push(memory.load_field(scope.builder, _statics(scope, field), field))
+    statics = _statics(scope, field)
+    may_fold = _late_state(scope.builder, field.holder) is None
+    scope.push(memory.load_field(scope.builder, statics, field, may_fold))
 
 
 def _check_stored(scope: Scope, field: Field) -> None:

@@ -24,6 +24,7 @@ from samovar.lowlevel.compiler.builder import Builder, Frame, Unusable, Variable
 from samovar.lowlevel.compiler.errors import SubsetError
 from samovar.lowlevel.compiler.ir import Block
 from samovar.lowlevel.compiler.values import NONE, Constant, Place, Scalar, Value, group
+from samovar.lowlevel.structs import ThreadStruct
 
 
 def evaluate(code: Builder, node: ast.expr) -> Value:
@@ -53,6 +54,8 @@ def _name(code: Builder, node: ast.Name) -> Value:
             raise SubsetError(f"{node.id} is read before it is assigned")
         frame = frame.enclosing
     python = code.frame.namespace[node.id]
+    if isinstance(python, ThreadStruct):
+        return attributes.attribute(code, Constant(python), "value")
     return Constant(code.frame.bindings.get(python, python) if isinstance(python, TypeVar) else python)
 
 

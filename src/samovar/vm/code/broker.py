@@ -5,12 +5,14 @@ from __future__ import annotations
 from samovar.lowlevel import Atomic, Struct, static
 from samovar.spec.questions import WHOLE_METHOD
 from samovar.vm.classfile.members import Method
-from samovar.vm.code.flags import CODE_CACHE_FOLDER, is_compilable
+from samovar.vm.code.flags import is_compilable
 from samovar.vm.code.heat import heat_of_calls, heat_of_loop
 from samovar.vm.code.queue import queue
+from samovar.vm.code.saved.settings import is_saving
 from samovar.vm.launch.options import options
 
 STARTING_HEAT = 2_000_000
+WARM_STARTING_HEAT = 200_000_000
 
 
 class Broker(Struct):
@@ -25,7 +27,7 @@ def open_broker() -> None:
     broker.is_open = True
 
 
-def request_compilation(method: Method, bci: int) -> None:
+def request_compilation(method: Method, bci: int, is_hot: bool) -> None:
     """Ask for the whole method, or for an entry at a loop's header. Asking again makes it hotter."""
     if (
         not broker.is_open
@@ -33,16 +35,37 @@ def request_compilation(method: Method, bci: int) -> None:
         or not is_compilable(method)
     ):
         return
+    if (is_saving() and awaits_saved_code(method, bci, is_hot)) or not is_hot:
+        return
     if options.wait_for_compiler:
         request, heat = queue.request_for(method, bci), 0
     else:
         request, heat = heat_of_calls() if bci == WHOLE_METHOD else heat_of_loop(method, bci)
-    queue.add(request, heat)
-    is_wanted = queue.total_heat >= STARTING_HEAT or options.wait_for_compiler or bool(CODE_CACHE_FOLDER.value)
+    queue.add(request, heat + (STARTING_HEAT if request.is_wished_for else 0))
+    is_wanted = queue.total_heat >= starting_heat() or options.wait_for_compiler
     if is_wanted and not broker.has_thread.load_relaxed() and not broker.has_thread.exchange(1):
         broker.is_open = start_serving()
     if options.wait_for_compiler and broker.is_open:
         queue.wait_for(request)
+
+
+def awaits_saved_code(method: Method, bci: int, is_hot: bool) -> bool:
+    """Look for some. A loop's method will be wanted whole at its next call."""
+    from samovar.vm.code.saved.loading import seek
+
+    if bci != WHOLE_METHOD:
+        seek(queue.request_for(method, WHOLE_METHOD), is_hot)
+    request = queue.request_for(method, bci)
+    was_installed = request.was_installed
+    seek(request, is_hot)
+    return (request.is_sought and request.searches == 0) or request.was_installed != was_installed
+
+
+def starting_heat() -> int:
+    """An application that has saved code is left to run: what it lacks is cheaper to compile after its exit."""
+    from samovar.vm.code.saved.loading import searches
+
+    return WARM_STARTING_HEAT if searches.knows_application else STARTING_HEAT
 
 
 def start_serving() -> bool:

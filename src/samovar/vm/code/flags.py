@@ -5,8 +5,7 @@ from samovar.vm.classfile.members import Method
 from samovar.vm.launch.flags import flag
 
 PRINT_COMPILATION = flag("PrintCompilation", False, "Print a line for each compilation, and why one failed.")
-USE_COMPILER_PROCESS = flag("UseCompilerProcess", True, "Off, only code from CodeCacheDirectory is installed.")
-CODE_CACHE_FOLDER = flag("CodeCacheDirectory", "", "Save compiled code in this folder, and reuse what is there.")
+USE_COMPILER_PROCESS = flag("UseCompilerProcess", True, "Off, only saved code is installed.")
 COMPILE_ONLY = flag(
     "CompileOnly", "", "Compile only methods whose `a.B.name` contains one of these, with commas between."
 )

@@ -2,12 +2,26 @@
 
 from __future__ import annotations
 
+from enum import IntEnum
 from typing import TYPE_CHECKING
 
 from samovar.lowlevel import Ptr, Struct, u16
+from samovar.spec.questions import WHOLE_METHOD
 
 if TYPE_CHECKING:
     from samovar.vm.classfile.members import Method
+
+
+class Verdict(IntEnum):
+    """What came of looking for saved code."""
+
+    UNTRIED = 0
+    ABSENT = 1
+    AGREES = 2
+    NOT_YET = 3
+    DISAGREES = 4
+    EDITED = 5  # A class that it mentions has other bytes now.
+    NO_ROOM = 6
 
 
 class Request(Struct):
@@ -25,6 +39,21 @@ class Request(Struct):
     is_pending: bool  # In the queue, or being compiled.
     is_refused: bool
     was_installed: bool
+
+    # For saved code.
+    is_sought: bool
+    is_wished_for: bool  # An earlier run found it hot.
+    verdict: Verdict
+    searches: int
+    search_patience: int
+    horizon: int  # How many classes had been initialized when it was first asked for.
+
+    @property
+    def has_code(self) -> bool:
+        compilations = self.method.compilations
+        if self.bci == WHOLE_METHOD:
+            return compilations.whole is not None
+        return compilations.loop_entry(self.bci) is not None
 
 
 class Queueing(Struct):

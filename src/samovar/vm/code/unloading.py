@@ -10,20 +10,22 @@ the entrance of code that refers to dead classes, and keeps them. The next marki
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from samovar.lowlevel import (
     NULL,
     Inline,
     List,
+    Mutex,
     Ptr,
     Ref,
     Span,
     Struct,
     free,
     new,
-    reinterpret,
     static,
     static_array,
+    thread_static,
     u64,
 )
 from samovar.vm.classfile.members import Method
@@ -32,20 +34,38 @@ from samovar.vm.code.compilations import CompiledCode, Mortality
 from samovar.vm.heap.snapshot import log_shared, snapshot
 from samovar.vm.linking.classes import Home
 
+if TYPE_CHECKING:
+    from samovar.vm.code.conversation.handles import Handles
+
 is_weak_object = static_array(bool, MAX_OBJECTS)  # For each of `object_roots`, whether mortal code embeds it.
 
 
+class Conversation(Struct):
+    """A thread that asks the compiler's questions."""
+
+    mentioned: List[Home]
+    handles: Handles
+
+
 class Tracker(Struct):
-    mentioned: Inline[List[Home]]  # The mortal homes that the current compilation was told of.
+    lock: Inline[Mutex]
+    conversations: Inline[List[Conversation]]
     mortal_code: Inline[List[Mortality]]
 
 
 tracker = static(Tracker)
+mentioned = thread_static(List[Home])  # The mortal homes that this thread's current compilation was told of.
+
+
+def begin_conversing(handles: Handles) -> None:
+    """For a thread that never ends."""
+    with tracker.lock:
+        tracker.conversations.append(new(Conversation, mentioned=mentioned, handles=handles))
 
 
 def mention(home: Home) -> None:
-    if home.is_mortal and home not in tracker.mentioned:
-        tracker.mentioned.append(home)
+    if home.is_mortal and home not in mentioned:
+        mentioned.append(home)
 
 
 def track(code: CompiledCode, first_object: int) -> None:
@@ -54,10 +74,10 @@ def track(code: CompiledCode, first_object: int) -> None:
     for embedded in objects:
         log_shared(embedded)  # The compiler may have found it through a class that was no longer reachable.
     mention(code.method.holder.home)
-    if len(tracker.mentioned) == 0:
+    if len(mentioned) == 0:
         return
     mortal = new(Mortality, code=code, objects=objects, may_run_unseen=True)
-    for home in tracker.mentioned:
+    for home in mentioned:
         mortal.homes.append(home)
     for index in range(first_object, cache.object_count):
         is_weak_object[index] = True
@@ -99,11 +119,18 @@ def kept_by_compiler(is_concurrent: bool) -> Iterator[Ref]:
     """What must still be marked. Call this again after marking it, until nothing new is reached."""
     from samovar.vm.code.entrance import make_not_entrant
     from samovar.vm.code.queue import queue
+    from samovar.vm.code.saved.loading import sought_requests
     from samovar.vm.linking.homes import mortals
 
     keeps_all = is_changing_dependencies()
-    for home in mortals.homes.span if keeps_all else tracker.mentioned.span:
-        yield home.keeper
+    if keeps_all:
+        for home in mortals.homes:
+            yield home.keeper
+    for conversation in tracker.conversations:
+        for home in conversation.mentioned:
+            yield home.keeper
+    for sought in sought_requests():
+        yield sought.method.holder.home.keeper
     if (request := queue.taken) is not None:
         yield request.method.holder.home.keeper
     for mortal in tracker.mortal_code:
@@ -145,10 +172,12 @@ def unload_code() -> None:
 
 
 def forget_dead_classes() -> None:
-    from samovar.vm.code.conversation.handles import handles
     from samovar.vm.code.queue import queue
+    from samovar.vm.code.saved.identities import census
 
-    handles.forget_dead_metadata()
+    for conversation in tracker.conversations:
+        conversation.handles.forget_dead_metadata()
+    census.forget()
     with queue.lock:
         for position in reversed(range(len(queue.waiting))):
             if queue.waiting[position].method.holder.home.is_dead:

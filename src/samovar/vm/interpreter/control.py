@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from samovar.lowlevel import BareFunction, bare, build_time, i16, i32, inline, reinterpret, tail, u32, u64, unlikely
 from samovar.spec.opcodes import Op
+from samovar.vm.code.saved.settings import next_period
 from samovar.vm.interpreter.frames import Frame, Instruction
 from samovar.vm.interpreter.handlers import Unusual, after, handler_of, named, publish, quick
 from samovar.vm.interpreter.instructions import Branch, Jump, Loop, Switch, advance
@@ -138,10 +139,10 @@ def _busy_loop(header: Instruction, frame: Frame, thread: Thread) -> int:
     if thread.must_stop:
         reach_safepoint()
     if i32(pc.arrivals - pc.next_request) >= 0:
-        pc.next_request = pc.arrivals + LOOP_PERIOD.value
+        pc.next_request = pc.arrivals + next_period(pc.arrivals, LOOP_PERIOD.value)
         if pc.left == 0 and may_compile(frame):
             if frame.method.compilations.loop_entry(pc.bci) is None:
-                request_compilation(frame.method, pc.bci)
+                request_compilation(frame.method, pc.bci, pc.arrivals >= LOOP_PERIOD.value)
             entry = frame.method.compilations.loop_entry(pc.bci)
             if entry is not None:
                 return tail(enter_loop)(entry, frame, thread)

@@ -30,6 +30,7 @@ from samovar.lowlevel import (
 from samovar.spec.layout import Kind
 from samovar.vm.classfile.members import ACC_NATIVE, ACC_STATIC, Method, Polymorphic, Trait
 from samovar.vm.classfile.symbols import intern
+from samovar.vm.code.saved.settings import FIRST_CALLS, next_period
 from samovar.vm.exceptions import java_error, null_pointer, stack_overflow
 from samovar.vm.interpreter.calls import REGISTER_ARGUMENTS
 from samovar.vm.interpreter.control import may_compile
@@ -113,9 +114,10 @@ def _enter_slowly(pc: Instruction, frame: Frame, thread: Thread) -> int:
         reach_safepoint()
     method = frame.method
     if _is_due(method):
-        method.execution.next_request = method.execution.invocations + CALL_PERIOD.value
+        invocations = method.execution.invocations
+        method.execution.next_request = invocations + next_period(invocations, CALL_PERIOD.value)
         if may_compile(frame):
-            request_compilation(method, -1)
+            request_compilation(method, -1, invocations >= CALL_PERIOD.value)
     following = after(pc, Instruction)
     return tail(handler_of(following))(following, frame, thread)
 
@@ -134,7 +136,7 @@ def enter(pc: Instruction, frame: Frame, thread: Thread) -> Instruction:
 def _translate(pc: Instruction, frame: Frame) -> BareFunction:
     from samovar.vm.interpreter.translator import translate
 
-    frame.method.execution.next_request = CALL_PERIOD.value
+    frame.method.execution.next_request = next_period(FIRST_CALLS, CALL_PERIOD.value)
     if (shortcut := shortcut_for(frame.method)) is not None:
         frame.method.execution.start.store_release(shortcut)
     elif not translate(frame.method):

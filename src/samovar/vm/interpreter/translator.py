@@ -36,6 +36,7 @@ from samovar.lowlevel import (
 from samovar.spec.layout import Kind
 from samovar.vm.classfile.bytecode import falls_through, next_bci, operation_at
 from samovar.vm.classfile.members import Method
+from samovar.vm.code.saved.settings import FIRST_ARRIVALS, next_period
 from samovar.vm.interpreter.bytecodes import Translator, translate_bytecode
 from samovar.vm.interpreter.frames import Instruction
 from samovar.vm.interpreter.instructions import ENTRY_BCI, NO_WORD, Catch, Constant, Loop, Translation
@@ -108,7 +109,7 @@ def _translate_from(to: Translator, start: int, stop: int) -> bool:
             to.begin(to.reach(bci))
             if block.is_loop:
                 loop = to.emit(Loop, control.loop, 0, to.depth)
-                loop.next_request = control.LOOP_PERIOD.value
+                loop.next_request = next_period(FIRST_ARRIVALS, control.LOOP_PERIOD.value)
                 to.profile(SiteKind.LOOP, address_of(loop.arrivals), 1)
         to.bci = bci
         if bci == stop:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from samovar.vm.classfile.symbols import start_symbols
 from samovar.vm.code.broker import open_broker
+from samovar.vm.code.saved.settings import choose_folder
 from samovar.vm.heap.startup import start_heap
 from samovar.vm.heap.unsafe import set_unsafe_constants
 from samovar.vm.interpreter.calls import call
@@ -32,6 +33,7 @@ METHOD_HANDLE_CORE = tuple(
 
 
 def boot() -> None:
+    choose_folder()
     """Returns with the calling thread attached and running."""
     start_symbols()
     start_interpreter()

@@ -6,7 +6,7 @@ invokedynamic entry has one for each instruction, since each is linked on its ow
 
 from __future__ import annotations
 
-from samovar.lowlevel import Ref, cold, reinterpret, scratch_scope, u64
+from samovar.lowlevel import Address, Ref, cold, reinterpret, scratch_scope, u64
 from samovar.spec.opcodes import Op
 from samovar.vm.classfile.constants import ReferenceKind, Tag, u2_at
 from samovar.vm.classfile.members import Method
@@ -25,6 +25,7 @@ from samovar.vm.linking.failures import (
     peeking,
     refusal,
     repeated,
+    site_being_linked,
     stop_if_peeking,
 )
 from samovar.vm.linking.handles import NATIVES, member_target
@@ -131,6 +132,7 @@ def link_dynamic(holder: Class, index: int, key: int) -> CallSite:
     stop_if_peeking()
     pool = holder.pool
     site = new_site(holder, key)
+    outer_site, site_being_linked.value = site_being_linked.value, reinterpret(Address, key)
     try:
         bootstrap = pool.bootstrap_at(index)
         handle = resolve_constant_object(holder, bootstrap.handle_index)
@@ -147,6 +149,8 @@ def link_dynamic(holder: Class, index: int, key: int) -> CallSite:
         site.failure = holder.home.roots.add(error)
         if publish(holder, index, site) is site:
             raise throw(error) from None
+    finally:
+        site_being_linked.value = outer_site
     return publish(holder, index, site)
 
 

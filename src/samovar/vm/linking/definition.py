@@ -14,7 +14,7 @@ from samovar.vm.launch.statistics import counter
 from samovar.vm.linking.classes import Class, Home, Loader, boot_loader, java_base
 from samovar.vm.linking.constraints import record_class
 from samovar.vm.linking.creation import allocate_class, kept_classes
-from samovar.vm.linking.failures import LINKAGE
+from samovar.vm.linking.failures import LINKAGE, site_being_linked
 from samovar.vm.linking.homes import note_growth
 from samovar.vm.linking.layout import lay_out_instances
 from samovar.vm.linking.libraries import STANDARD_OUTPUT
@@ -73,6 +73,8 @@ def define_hidden_class(name: str, host: Class, home: Home, content: Span[u8], d
         unique = intern(f"{name if len(name) > 0 else file.name.text}+0x{reinterpret(int, file):016x}")
         klass = derive_class(file, unique, home, domain)
         file.pool.resolved[file.this_index] = u64(klass.address)
+        if 0 <= (birthplace := site_being_linked.value - host.file.content.start) < len(host.file.content):
+            klass.birthplace = birthplace
         announce(klass, f"{host}")
     return klass
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from samovar.lowlevel import Error, Ref, UncheckedError, cold, scratch_scope, thread_local
+from samovar.lowlevel import Address, Error, Ref, UncheckedError, cold, scratch_scope, thread_local
 from samovar.vm.exceptions import java_error, java_error_caused, throw
 from samovar.vm.heap.strings import string_text
 from samovar.vm.linking.classes import class_of
@@ -31,6 +31,7 @@ DETAIL_MESSAGE = THROWABLE.field("detailMessage", "Ljava/lang/String;")
 CAUSE = THROWABLE.field("cause", "Ljava/lang/Throwable;")
 
 is_peeking = thread_local(bool)
+site_being_linked = thread_local(Address)  # The invokedynamic whose bootstrap method is running.
 
 
 class Unresolved(UncheckedError):

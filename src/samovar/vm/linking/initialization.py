@@ -17,6 +17,7 @@ from samovar.lowlevel import (
     u8,
     u16,
     unlikely,
+    variable,
 )
 from samovar.spec.layout import Kind
 from samovar.vm.classfile.members import Field
@@ -34,14 +35,17 @@ from samovar.vm.threads.safepoints import VmLock
 from samovar.vm.threads.thread import current_thread
 from samovar.vm.values import as_ref
 
-__all__ = ["initialize", "is_initializing_here", "link_class"]
+__all__ = ["initializations", "initialize", "is_initializing_here", "link_class", "runs_no_initializer"]
 
 INITIALIZER_ERROR = KnownClass("java/lang/ExceptionInInitializerError")
 GET_STACK_TRACE = THROWABLE.method("getStackTrace", "()[Ljava/lang/StackTraceElement;")
 SET_STACK_TRACE = THROWABLE.method("setStackTrace", "([Ljava/lang/StackTraceElement;)V")
 THREAD_NAME = KnownClass("java/lang/Thread").field("name", "Ljava/lang/String;")
 
+LARGEST_ORDER = 1 << 32
+
 state_lock = static(VmLock)
+initializations = variable(int, 1)
 
 
 @inline
@@ -50,6 +54,19 @@ def initialize(klass: Class) -> None:
     if unlikely(not klass.is_initialized):
         initialize_slowly(klass)
     acquire_fence()
+
+
+def runs_no_initializer(klass: Class, horizon: int = LARGEST_ORDER) -> bool:
+    """Whether initializing it runs no Java code, given the classes whose order is within the horizon."""
+    if (klass.is_initialized and klass.initialization_order <= horizon) or not klass.has_file:
+        return True
+    if klass.file.declared_method(CLINIT, VOID_SIGNATURE) is not None:
+        return False
+    superclass = klass.superclass
+    return (superclass is None or runs_no_initializer(superclass, horizon)) and all(
+        not interface.has_default_methods or runs_no_initializer(interface, horizon)
+        for interface in klass.all_interfaces
+    )
 
 
 def is_initializing_here(klass: Class) -> bool:
@@ -120,6 +137,8 @@ def set_constant_value(field: Field) -> None:
 def finish(klass: Class, state: State) -> None:
     with state_lock:
         klass.initializer = 0
+        initializations.value += 1
+        klass.initialization_order = initializations.value
         release_fence()
         klass.state = state
         state_lock.notify_all()

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from samovar.lowlevel import Inline, List, Ref, Struct, bytes_of, static
+from samovar.lowlevel import Inline, List, Ref, Struct, bytes_of, thread_static
 from samovar.vm.classfile.members import Method
 from samovar.vm.code.conversation.handles import handles
 from samovar.vm.code.conversation.words import Words
+from samovar.vm.code.queueing import Request
 from samovar.vm.linking.classes import Class
 
 
@@ -13,6 +14,7 @@ class Answer(Struct):
     handles: Inline[List[int]]
     numbers: Inline[List[int]]
     text: str
+    request: Request  # What is being compiled.
 
     def clear(self) -> None:
         self.handles.clear()
@@ -55,4 +57,4 @@ class Answer(Struct):
         message.append_bytes(bytes_of(self.text), len(self.text))
 
 
-answer = static(Answer)
+answer = thread_static(Answer)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from samovar.lowlevel import NULL, Ref, scratch_scope, u8
+from samovar.lowlevel import NULL, Ref, offset_of, scratch_scope, u8
 from samovar.spec.layout import Kind
 from samovar.spec.questions import QUESTION_WORDS, RESULT, Binding, Linker, MemberTrait, Question, WellKnown
 from samovar.vm.classfile.constants import Tag
@@ -15,15 +15,20 @@ from samovar.vm.code.conversation.handles import CLASS, handles
 from samovar.vm.code.conversation.value_classes import tell_accessor, tell_cells, tell_flat
 from samovar.vm.code.conversation.words import Words
 from samovar.vm.code.dependencies import unique_target
+from samovar.vm.code.queueing import Request
+from samovar.vm.code.saved.profiles import add_saved_profile
+from samovar.vm.code.saved.settings import is_saving
 from samovar.vm.heap.access import field_at, load_ref_volatile
 from samovar.vm.linking.arrays import primitive_array_class
 from samovar.vm.linking.call_sites import peek_call_site
-from samovar.vm.linking.classes import Class, Dispatch
+from samovar.vm.linking.classes import Class, Dispatch, State
 from samovar.vm.linking.constants import peek_constant
 from samovar.vm.linking.dispatch import peek_selection
 from samovar.vm.linking.handles import FORM, VM_ENTRY, VM_TARGET, call_site_target, form_target, member_target
+from samovar.vm.linking.initialization import runs_no_initializer
 from samovar.vm.linking.loading import find_loaded
 from samovar.vm.linking.resolution import peek_class, peek_field
+from samovar.vm.linking.subtypes import is_subtype
 from samovar.vm.natives.boxing import load_primitive, unbox
 from samovar.vm.value_classes.forms import usage
 
@@ -54,6 +59,10 @@ def ask(question: int, subject: int, first: int, second: int) -> None:
             descriptions.describe_source(handles.method(subject))
         case Question.PROFILE:
             descriptions.describe_profile(handles.method(subject))
+            if is_saving():
+                add_saved_profile(handles.method(subject))
+        case Question.LATE_CLASS if is_late(handles.klass(subject), answer.request):
+            answer.add_numbers(offset_of(Class, "state"), State.INITIALIZED)
         case Question.WELL_KNOWN:
             answer.add_class(CLASS.peek() if first == WellKnown.CLASS else primitive_array_class(Kind(first)))
         case Question.CLASS:
@@ -85,6 +94,13 @@ def ask(question: int, subject: int, first: int, second: int) -> None:
             answer.add_method_if_known(unique_target(handles.klass(subject), handles.method(first)))
         case Question.CALL_SITE_TARGET:
             answer.add_object(call_site_target(handles.object(subject)))
+
+
+def is_late(klass: Class, request: Request) -> bool:
+    """A method's own class is spared: its constants matter most, and the method can wait for its initializer's end."""
+    if not klass.is_initialized or is_subtype(request.method.holder, klass):
+        return False
+    return request.horizon != 0 and not runs_no_initializer(klass, request.horizon)
 
 
 def tell_field(caller: Method, index: int, opcode: int) -> None:

@@ -5,11 +5,12 @@ from __future__ import annotations
 from samovar.lowlevel import Ref, reinterpret, text_of
 from samovar.spec.layout import Kind
 from samovar.spec.questions import ClassTrait, MemberTrait, Site
-from samovar.vm.classfile.digest import content_digest
 from samovar.vm.classfile.members import Member, Method, Trait
 from samovar.vm.code.conversation.answer import answer
 from samovar.vm.code.conversation.handles import handles
-from samovar.vm.code.flags import CODE_CACHE_FOLDER, is_excluded
+from samovar.vm.code.flags import is_excluded
+from samovar.vm.code.saved.identities import fingerprint, stable_name
+from samovar.vm.code.saved.settings import is_saving
 from samovar.vm.heap.access import array_length
 from samovar.vm.interpreter.profiles import TYPE_ROWS, SiteKind, TypeProfile, profiled_sites
 from samovar.vm.linking.classes import Class, class_of
@@ -33,20 +34,6 @@ def traits_of(member: Member) -> int:
     return traits
 
 
-def stable_name(klass: Class) -> str:
-    """Its name without the address that a hidden class's ends in."""
-    name = klass.name.text
-    return name[: name.rfind("+")] if klass.innermost.is_hidden else name
-
-
-def digest_of(klass: Class) -> int:
-    """Only another process needs it, so it is zero unless code is saved."""
-    if not klass.has_file or not CODE_CACHE_FOLDER.value:
-        return 0
-    high, _ = content_digest(klass.file)
-    return int(high)
-
-
 def describe_class(klass: Class) -> None:
     answer.add_class(klass.superclass)
     answer.add_class(klass.component if klass.element_kind == Kind.REFERENCE else None)
@@ -63,7 +50,9 @@ def describe_class(klass: Class) -> None:
         | (ClassTrait.FLAT if klass.flat is not None else ClassTrait.NONE)
     )
     element_kind = klass.element_kind if klass.is_array else Kind.VOID
-    answer.add_numbers(klass.flags, traits, klass.instance_size, element_kind, klass.depth, digest_of(klass))
+    answer.add_numbers(
+        klass.flags, traits, klass.instance_size, element_kind, klass.depth, fingerprint(klass) if is_saving() else 0
+    )
     answer.text = stable_name(klass)
 
 

@@ -1,14 +1,14 @@
-"""Gives out handles, and finds what each stands for. Only the broker's thread comes here.
+"""Gives out handles, and finds what each stands for. Each thread that asks questions has its own.
 
 Whatever an entity's description mentions gets its handle first, so the compiler can take descriptions in order.
 """
 
 from __future__ import annotations
 
-from samovar.lowlevel import NULL, Dict, Inline, List, Ref, Struct, reinterpret, static
+from samovar.lowlevel import NULL, Dict, Inline, List, Ref, Struct, reinterpret, thread_static
 from samovar.spec.layout import Kind
 from samovar.vm.classfile.members import Method
-from samovar.vm.code.unloading import mention, tracker
+from samovar.vm.code.unloading import mention, mentioned
 from samovar.vm.heap.roots import Root, global_roots
 from samovar.vm.linking.arrays import primitive_class
 from samovar.vm.linking.classes import Class, class_of, class_of_mirror
@@ -95,7 +95,7 @@ class Handles(Struct):
             root.release()
         self.objects.clear()
         self.described_objects = 0
-        tracker.mentioned.clear()
+        mentioned.clear()
 
     def forget_dead_metadata(self) -> None:
         """The handles of unloaded classes and methods are never used again, but must stay describable."""
@@ -107,4 +107,4 @@ class Handles(Struct):
                 self.metadata[position] = primitive_class(Kind.VOID).address
 
 
-handles = static(Handles)
+handles = thread_static(Handles)

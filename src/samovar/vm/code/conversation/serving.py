@@ -1,17 +1,16 @@
-"""The broker's thread: it takes each request to the saved code or to the compiler, and installs the result."""
+"""The broker's thread: it takes each request to the compiler, and installs the result."""
 
 from __future__ import annotations
 
 from samovar.lowlevel import Inline, Struct, libc, scratch_scope, static, text_of, write_text
 from samovar.spec.questions import WHOLE_METHOD, Message, Mode
-from samovar.vm.code.conversation import saved
+from samovar.vm.code.conversation.answer import answer
 from samovar.vm.code.conversation.answering import write_answers, write_descriptions
 from samovar.vm.code.conversation.handles import handles
 from samovar.vm.code.conversation.process import begin, process
-from samovar.vm.code.conversation.replay import Verdict, check_and_install
+from samovar.vm.code.conversation.replay import check_and_install
 from samovar.vm.code.conversation.words import Words
 from samovar.vm.code.flags import (
-    CODE_CACHE_FOLDER,
     DUMP_METHODS,
     LAST_COMPILATION,
     PRINT_COMPILATION,
@@ -19,7 +18,11 @@ from samovar.vm.code.flags import (
     is_listed,
 )
 from samovar.vm.code.queue import queue
-from samovar.vm.code.queueing import Request
+from samovar.vm.code.queueing import Request, Verdict
+from samovar.vm.code.saved.saving import save_code
+from samovar.vm.code.saved.settings import is_saving
+from samovar.vm.code.saved.shelf import shelf
+from samovar.vm.code.unloading import begin_conversing
 from samovar.vm.interpreter.profiles import hasten_loops
 from samovar.vm.launch.clock import monotonic_nanos, uptime_nanos
 from samovar.vm.launch.options import options
@@ -31,8 +34,6 @@ NANOS_PER_MILLISECOND = 1_000_000
 COMPILED = counter("compiler", "compiled")
 FAILED = counter("compiler", "failed")
 OUTDATED = counter("compiler", "outdated")
-LOADED = counter("compiler", "loaded")
-SAVED = counter("compiler", "saved")
 QUESTION_ROUNDS = counter("compiler", "question_rounds")
 NANOS = counter("compiler", "nanos")
 
@@ -48,11 +49,14 @@ server = static(Server)
 
 
 def serve() -> None:
+    begin_conversing(handles)
+    if is_saving():
+        shelf.open()
     while True:
         request = queue.take()
         started = monotonic_nanos()
         with scratch_scope():
-            outcome = "loaded" if load(request) else compile_request(request)
+            outcome = "" if has_been_loaded(request) else compile_request(request)
             handles.forget_objects()
             NANOS.add(monotonic_nanos() - started)
             if PRINT_COMPILATION.value and outcome:
@@ -62,18 +66,9 @@ def serve() -> None:
         queue.finish(request)
 
 
-def load(request: Request) -> bool:
-    """Saved code is tried until code has been installed, since it would fail as that did."""
-    if (
-        not CODE_CACHE_FOLDER.value
-        or request.was_installed
-        or not saved.load(request.method, request.bci, server.reply)
-    ):
-        return False
-    request.was_installed = check_and_install(server.reply, request.method, request.bci, False) == Verdict.AGREES
-    handles.forget_objects()
-    LOADED.add(int(request.was_installed))
-    return request.was_installed
+def has_been_loaded(request: Request) -> bool:
+    """Saved code may have been installed while the request waited."""
+    return request.verdict == Verdict.AGREES and request.failed_speculations == 0 and request.has_code
 
 
 def has_compiler() -> bool:
@@ -107,10 +102,11 @@ def compile_request(request: Request) -> str:
 
 def converse(request: Request) -> int:
     message, reply = server.message, server.reply
+    answer.request = request
     begin(message, Message.COMPILE)
     message.append(handles.of_method(request.method))
     message.append(request.bci)
-    mode = Mode.PORTABLE if CODE_CACHE_FOLDER.value else Mode.NONE
+    mode = Mode.PORTABLE if is_saving() else Mode.NONE
     message.append(mode | Mode.DUMP if is_listed(request.method, DUMP_METHODS.value) else mode)
     write_descriptions(message)
     while (kind := process.exchange(message, reply)) == Message.QUESTIONS:
@@ -121,7 +117,7 @@ def converse(request: Request) -> int:
 
 
 def install_reply(request: Request) -> str:
-    verdict = check_and_install(server.reply, request.method, request.bci, True)
+    verdict = check_and_install(server.reply, request.method, request.bci)
     if verdict == Verdict.NO_ROOM:
         server.deaths = MOST_DEATHS
         return fail(request, "the code cache is full")
@@ -129,9 +125,9 @@ def install_reply(request: Request) -> str:
         OUTDATED.add()
         return "outdated"
     COMPILED.add()
+    if is_saving():
+        save_code(request, server.reply)
     request.was_installed = True
-    if CODE_CACHE_FOLDER.value and saved.save(request.method, request.bci, server.reply):
-        SAVED.add()
     return f"{server.reply[2]} bytes"
 
 

@@ -1,0 +1,1 @@
+"""Compiled code and profiles that outlive the process. docs/cache.md tells the whole story."""

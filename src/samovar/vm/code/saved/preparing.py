@@ -1,0 +1,132 @@
+"""Making facts true ahead of the program, so that saved code need not wait for its rarest path to run.
+
+The specification lets a VM load, link and resolve whenever it likes. What is done here runs none of the program's own
+code: only the JDK's loaders are called, only the JDK's bootstrap methods, and no static initializer but the JDK's.
+Each function raises Thrown if it fails, and the program will meet the same failure if it ever gets there.
+"""
+
+from __future__ import annotations
+
+from samovar.spec.opcodes import Op
+from samovar.vm.classfile.bytecode import next_bci, pool_operand
+from samovar.vm.classfile.constants import Tag
+from samovar.vm.classfile.descriptors import parameters, result_of
+from samovar.vm.classfile.members import Method
+from samovar.vm.classfile.symbols import intern
+from samovar.vm.linking.call_sites import link_call_site
+from samovar.vm.linking.classes import Class, Loader
+from samovar.vm.linking.constants import resolve_constant
+from samovar.vm.linking.initialization import initialize, link_class, runs_no_initializer
+from samovar.vm.linking.known import KnownClass
+from samovar.vm.linking.loaders import loader_of
+from samovar.vm.linking.loading import class_for_descriptor, load_class
+from samovar.vm.linking.resolution import resolve_class, resolve_field
+
+CLASS_LOADER = KnownClass("java/lang/ClassLoader")
+SYSTEM_LOADER = CLASS_LOADER.field("scl", "Ljava/lang/ClassLoader;")
+CALL_SITE = KnownClass("java/lang/invoke/CallSite")
+LAMBDA_FACTORY = "java/lang/invoke/LambdaMetafactory"
+HARMLESS_FACTORIES = (
+    "java/lang/invoke/StringConcatFactory",
+    "java/lang/runtime/ObjectMethods",
+    "java/lang/runtime/SwitchBootstraps",
+)
+
+
+def is_jdk_loader(loader: Loader) -> bool:
+    return loader.is_boot or loader.is_builtin
+
+
+def prepare_named(name: str, near: Loader) -> Class | None:
+    """Library code meets classes that only the application's loader can see."""
+    loader = loader_of(SYSTEM_LOADER.get(CLASS_LOADER.get().mirror)) if is_jdk_loader(near) else near
+    return load_class(intern(name), loader) if is_jdk_loader(loader) else None
+
+
+def prepare_class(holder: Class, index: int) -> bool:
+    """Load before resolving, which would record a failure."""
+    if not is_jdk_loader(holder.loader):
+        return False
+    load_class(holder.pool.class_name_at(index), holder.loader)
+    resolve_class(holder, index)
+    return True
+
+
+def prepare_type(holder: Class, descriptor: str) -> None:
+    if is_jdk_loader(holder.loader):
+        class_for_descriptor(descriptor, holder.loader)
+
+
+def prepare_argument_type(method: Method, wanted: int) -> None:
+    descriptor = result_of(method.descriptor)
+    for position, parameter in enumerate(parameters(method.descriptor.text)):
+        if position == wanted:
+            descriptor = parameter
+    prepare_type(method.holder, descriptor)
+
+
+def prepare_field(caller: Method, index: int, opcode: int) -> None:
+    if prepare_class(caller.holder, caller.pool.member_class_index(index)):
+        resolve_field(caller, index, opcode)
+
+
+def prepare_constant(holder: Class, index: int) -> None:
+    if holder.pool.tag_at(index) == Tag.CLASS:
+        prepare_class(holder, index)
+    elif holder.pool.tag_at(index) == Tag.STRING:
+        resolve_constant(holder, index)
+
+
+def prepare_initialized(klass: Class) -> None:
+    if is_jdk_loader(klass.loader) and runs_no_initializer(klass):
+        initialize(klass)
+
+
+def prepare_linked(klass: Class) -> None:
+    if is_jdk_loader(klass.loader):
+        link_class(klass)
+
+
+def has_started_linking() -> bool:
+    """The classes behind method handles initialize each other in a cycle, which two threads must not enter at once."""
+    call_site = CALL_SITE.peek()
+    return call_site is not None and call_site.is_initialized
+
+
+def is_harmless_site(holder: Class, index: int) -> bool:
+    pool = holder.pool
+    bootstrap = pool.handle_member_index(pool.bootstrap_at(index).handle_index)
+    factory = pool.class_name_at(pool.member_class_index(bootstrap)).text
+    if factory != LAMBDA_FACTORY or pool.member_name_at(bootstrap).text != "metafactory":
+        return factory in HARMLESS_FACTORIES
+    interface = class_for_descriptor(result_of(pool.member_descriptor_at(index)), holder.loader)
+    return runs_no_initializer(interface) and all(runs_no_initializer(other) for other in interface.all_interfaces)
+
+
+def prepare_call(caller: Method, bci: int) -> None:
+    holder, index = caller.holder, pool_operand(caller.code, bci)
+    if not is_jdk_loader(holder.loader):
+        return
+    if caller.code[bci] == Op.INVOKEDYNAMIC:
+        if has_started_linking() and is_harmless_site(holder, index):
+            link_class(holder)
+            link_call_site(caller, bci)
+    elif prepare_class(holder, holder.pool.member_class_index(index)):
+        referenced = holder.pool.class_name_at(holder.pool.member_class_index(index)).text
+        if has_started_linking() or not referenced.startswith("java/lang/invoke/"):
+            link_call_site(caller, bci)
+
+
+def prepare_lambda(host: Class, birthplace: int) -> None:
+    """The host may not be the class that it was, so the place may not be an instruction at all."""
+    prepare_linked(host)
+    if not host.is_linked:
+        return
+    instruction = host.file.content.start + birthplace
+    for method in host.methods:
+        if method.code and method.code <= instruction < method.code + method.code_length:
+            bci = 0
+            while method.code + bci < instruction:
+                bci = next_bci(method.code, bci)
+            if method.code + bci == instruction and instruction[0] == Op.INVOKEDYNAMIC:
+                prepare_call(method, bci)
