@@ -8,7 +8,7 @@ from pathlib import Path
 
 from benchmarks import report
 from benchmarks.jobs import MissingInputError
-from benchmarks.workloads import GROUPS, Prepared, Run, Workload, find_workloads
+from benchmarks.workloads import ALL_JOBS, GROUPS, Prepared, Run, Workload, find_workloads
 from samovar.toolchain.errors import SetupError
 from samovar.toolchain.home import java_home
 from samovar.toolchain.jdk import find_jdk
@@ -23,6 +23,7 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help="a program, job, group or .java file (general)")
     parser.add_argument("--list", action="store_true", help="list the groups, programs and jobs")
+    parser.add_argument("--packages", action="store_true", help="list the Debian packages that the jobs need")
     parser.add_argument("--java", metavar="'ARGS'", help="any arguments of java, with absolute paths, as a workload")
     parser.add_argument("--runs", type=int, default=3, help="runs on each VM; figures are medians (3)")
     parser.add_argument("--seconds", type=float, default=3, help="how long a program repeats its round (3)")
@@ -60,6 +61,9 @@ def main() -> int:
     if arguments.list:
         for group, members in GROUPS.items():
             print(f"{group:12}{' '.join(members)}")
+        return 0
+    if arguments.packages:
+        print(*sorted({package for job in ALL_JOBS.values() for package in job.packages}))
         return 0
     workloads = [workload for name in arguments.names for workload in find_workloads(name)]
     if arguments.java:

@@ -13,19 +13,19 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-JAR_FOLDER = Path("/usr/share/java")
-
 
 class MissingInputError(Exception):
     """A job needs something that is not installed."""
 
 
+def installed(path: str) -> str:
+    if not Path(path).exists():
+        raise MissingInputError(f"{path} is missing")
+    return path
+
+
 def jars(*names: str) -> str:
-    paths = [JAR_FOLDER / f"{name}.jar" for name in names]
-    for path in paths:
-        if not path.exists():
-            raise MissingInputError(f"{path} is missing")
-    return ":".join(map(str, paths))
+    return ":".join(installed(f"/usr/share/java/{name}.jar") for name in names)
 
 
 def put(work: Path, name: str, text: str) -> str:
@@ -48,11 +48,11 @@ def sources(work: Path, jdk: Path, prefix: str) -> list[str]:
     return names
 
 
-def driver(work: Path, jdk: Path, path: str, imports: str, body: str) -> list[str]:
+def driver(work: Path, jdk: Path, path: str, imports: str, body: str, members: str = "") -> list[str]:
     """Compile a main method ahead of the timed run, into a jar that is the same for every run."""
     head = "".join(f"import {package}.*;\n" for package in imports.split())
     method = f"public static void main(String[] a) throws Exception {{ {body} }}"
-    put(work, "Main.java", f"{head}public class Main {{ {method} }}")
+    put(work, "Main.java", f"{head}public class Main {{ {method} {members} }}")
     subprocess.run([jdk / "bin/javac", "-nowarn", "-cp", path, "Main.java"], cwd=work, check=True)
     with zipfile.ZipFile(work / "main.jar", "w") as jar:
         for file in sorted(work.glob("*.class")):

@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from benchmarks.applications import APPLICATIONS
 from benchmarks.compiling import compile_java
 from benchmarks.jobs import JOBS, MissingInputError
 from benchmarks.measuring import Measurement, measure
@@ -23,7 +24,8 @@ PROGRAM_GROUPS = {
     "virtual": ("Skynet", "DeepYield"),
 }
 PROGRAMS = [name for group in PROGRAM_GROUPS.values() for name in group]
-GROUPS = {**PROGRAM_GROUPS, "programs": tuple(PROGRAMS), "jobs": tuple(JOBS)}
+GROUPS = {**PROGRAM_GROUPS, "programs": tuple(PROGRAMS), "jobs": tuple(JOBS), "applications": tuple(APPLICATIONS)}
+ALL_JOBS = JOBS | APPLICATIONS
 
 FIXED_LOCALE = ("-Duser.language=en", "-Duser.country=US", "-Duser.timezone=UTC", "-Dstdout.encoding=UTF-8")
 SHOWN_CHARACTERS = 2000
@@ -56,8 +58,8 @@ class Run(NamedTuple):
 def find_workloads(name: str) -> list[Workload]:
     if name in GROUPS:
         return [workload for member in GROUPS[name] for workload in find_workloads(member)]
-    if name in JOBS:
-        return [Workload(name, JOBS[name].prepare)]
+    if name in ALL_JOBS:
+        return [Workload(name, ALL_JOBS[name].prepare)]
     if name in PROGRAMS:
         return [compiled_workload(name, sorted(PROGRAM_FOLDER.rglob("*.java")))]
     source = Path(name)
@@ -82,7 +84,7 @@ class Prepared:
             self.arguments = workload.prepare(self.inputs, jdk)
         except MissingInputError as error:
             self.folder.cleanup()
-            packages = " ".join(JOBS[workload.name].packages)
+            packages = " ".join(ALL_JOBS[workload.name].packages)
             advice = f" (apt-get install {packages})" if packages else ""
             raise MissingInputError(f"{error}{advice}") from error
 

@@ -9,11 +9,13 @@ import pytest
 
 from benchmarks.jobs import MissingInputError
 from benchmarks.measuring import measure
-from benchmarks.workloads import PROGRAM_GROUPS, PROGRAMS, Prepared, find_workloads
+from benchmarks.workloads import ALL_JOBS, PROGRAM_GROUPS, PROGRAMS, Prepared, find_workloads
 
 ROOT = Path(__file__).parent.parent.parent
 MIB = 1 << 20
 TIMEOUT = 300
+SILENT = ("javac", "ant", "maven", "plantuml", "antlr")  # Their results are files, or their exit status.
+STRESSED_JOBS = ("javac", "rhino", "h2", "sat4j")
 
 
 def check_workload(name, modes, samovar, hotspot, statistics):
@@ -24,7 +26,7 @@ def check_workload(name, modes, samovar, hotspot, statistics):
         pytest.skip(str(error))
     with prepared:
         expected = prepared.run(hotspot.java, ["-Dseconds=0"], TIMEOUT)
-        assert not expected.failure and (expected.stdout or name == "javac")
+        assert not expected.failure and (expected.stdout or name in SILENT)
         for mode in modes:
             actual = prepared.run(samovar.java, [*mode, f"-XX:StatsFile={statistics}"], TIMEOUT)
             assert not actual.failure, f"{mode}: {actual.failure}"
@@ -37,9 +39,15 @@ def test_program(name, samovar, hotspot, tmp_path):
     check_workload(name, [["-Xint", "-Dseconds=0"], ["-Dseconds=2"]], samovar, hotspot, tmp_path / "statistics.json")
 
 
-@pytest.mark.parametrize("name", ["javac", "rhino", "h2", "sat4j"])
+@pytest.mark.parametrize("name", STRESSED_JOBS)
 def test_job(name, samovar, hotspot, tmp_path):
     check_workload(name, [[], ["-Xmn2m"]], samovar, hotspot, tmp_path / "statistics.json")
+
+
+@pytest.mark.external
+@pytest.mark.parametrize("name", [name for name in ALL_JOBS if name not in STRESSED_JOBS])
+def test_application(name, samovar, hotspot, tmp_path):
+    check_workload(name, [[]], samovar, hotspot, tmp_path / "statistics.json")
 
 
 def benchmarks(*arguments):
