@@ -48,8 +48,8 @@ def output_of(*command):
         raise UnavailableError(str(error)) from None
 
 
-def download(port, package, state):
-    """Fetch a package and what it depends on, from the host's Debian mirror, without touching the host's own state."""
+def private_apt(port, state, kinds=("deb",)):
+    """The words of an up-to-date apt-get that uses the host's Debian mirror, and none of the host's own state."""
     mirrors = output_of("apt-get", "indextargets", "--format", "$(REPO_URI)", "--no-release-info").split()
     mirror = next((each for each in mirrors if each.rstrip("/").endswith("/debian")), None)
     if mirror is None or not KEYRING.exists():
@@ -57,7 +57,7 @@ def download(port, package, state):
     for folder in ("lists", "archives"):
         (state / folder / "partial").mkdir(parents=True)
     (state / "status").touch()
-    (state / "list").write_text(f"deb [signed-by={KEYRING}] {mirror} {port.suite} main\n")
+    (state / "list").write_text("".join(f"{kind} [signed-by={KEYRING}] {mirror} {port.suite} main\n" for kind in kinds))
     settings = {
         "Dir::State": state,
         "Dir::State::status": state / "status",
@@ -70,7 +70,12 @@ def download(port, package, state):
     }
     apt = ["apt-get", *(f"-o{name}={value}" for name, value in settings.items())]
     output_of(*apt, "update")
-    output_of(*apt, "install", "--download-only", "--yes", "--no-install-recommends", package)
+    return apt
+
+
+def download(port, package, state):
+    """Fetch a package and what it depends on."""
+    output_of(*private_apt(port, state), "install", "--download-only", "--yes", "--no-install-recommends", package)
     return sorted((state / "archives").glob("*.deb"))
 
 
