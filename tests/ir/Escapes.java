@@ -46,6 +46,62 @@ class Escapes {
         return a[i] + point.x();
     }
 
+    // In the next tests a cell's `unused` is set twice, so its stores show whether the original object is gone.
+    static class Cell { int unused, value; Object next; }
+
+    static Cell cell(int value) {
+        Cell cell = new Cell();
+        cell.unused = value;
+        cell.unused = 1;
+        cell.value = value;
+        return cell;
+    }
+
+    @Test
+    @IR(counts = {"store_field unused", "2"}, phase = "escape analysis")
+    @IR(counts = {"new_object", "1", "store_field unused", "1"}, phase = "partial escapes")
+    static int escapesOnOneBranch(Object[] out, int a) {
+        Cell cell = cell(a);
+        if ((a & 1) == 0) out[0] = cell;
+        return a;
+    }
+
+    @Test
+    @IR(counts = {"new_object", "2", "store_field unused", "2"}, phase = "partial escapes")
+    static Object oneHoldsAnotherAndIsReturned(int[] table, @Index int i, int a) {
+        Cell outer = cell(a);
+        outer.next = cell(table[i]);
+        if ((a & 2) == 0) outer.value++;
+        return (a & 1) == 0 ? outer : null;
+    }
+
+    @Test
+    @IR(counts = {"new_object", "1", "store_field unused", "1"}, phase = "partial escapes")
+    static void aNewOneEachTrip(Object[] out, int[] values) {
+        for (int i = 0; i < values.length; i++) {
+            Cell cell = cell(values[i]);
+            if (cell.value > 0) out[i] = cell;
+        }
+    }
+
+    @Test
+    @IR(counts = {"store_field unused", "2"}, phase = "partial escapes")
+    static boolean sharedByEveryTrip(Object[] out, int[] values) {
+        Cell cell = cell(7);
+        for (int i = 0; i < values.length; i++) {
+            if (values[i] > 0) out[i & 1] = cell;
+        }
+        return out[0] == out[1];
+    }
+
+    @Test
+    @IR(counts = {"store_field unused", "2"}, phase = "partial escapes")
+    static void changedAfterItEscapes(Object[] out, int a) {
+        Cell cell = cell(a);
+        if ((a & 1) == 0) out[0] = cell;
+        cell.value = 5;
+    }
+
     @Test
     @IR(counts = {"new_object", "1"})
     static int published(int a) {

@@ -47,14 +47,14 @@ def remove_allocations(graph: Graph) -> None:
             return
 
 
-def _is_candidate(node: Node) -> bool:
+def is_candidate(node: Node) -> bool:
     if node.operation is op.NEW_ARRAY:
         length = node.inputs[0]
         return length.operation is op.CONSTANT and 0 <= length.data <= LONGEST_ARRAY
     return node.operation is op.NEW_OBJECT and not node.data.has_finalizer and not node.data.is_reference
 
 
-def _slot(access: Node) -> Slot | None:
+def slot_of(access: Node) -> Slot | None:
     kind: Kind = access.data.kind
     if access.operation is op.LOAD_FIELD or access.operation is op.STORE_FIELD:
         return access.data.offset, kind
@@ -73,7 +73,7 @@ class Uses:
 
     def __init__(self, graph: Graph) -> None:
         self.homes = {
-            node: block for block in graph.blocks for node in block.nodes if node.state and _is_candidate(node)
+            node: block for block in graph.blocks for node in block.nodes if node.state and is_candidate(node)
         }
         self.removable = set(self.homes)
         self.changing: dict[Node, dict[Slot, None]] = {node: {} for node in self.homes}  # Outside its own block.
@@ -99,7 +99,7 @@ class Uses:
             if operation not in LOCK_CHANGES and operation not in QUERIES:
                 self.removable.difference_update(node.inputs)
             return
-        slot = _slot(node) if holder in self.homes else None
+        slot = slot_of(node) if holder in self.homes else None
         if slot is None:
             self.removable.discard(holder)
         elif operation in LOADS:
@@ -125,7 +125,7 @@ class Remover:
         removable = self.uses.removable
         for block in self.graph.blocks:
             self._set(self._merged(block))
-            kept = []
+            kept: list[Node] = []
             for node in (*block.nodes, block.end):
                 if node in removable:
                     self._set({**self._objects, node: Contents({}, 0)})
@@ -181,7 +181,7 @@ class Remover:
         if operation in LOCK_CHANGES:
             self._set({**self._objects, holder: Contents(contents.values, contents.locks + LOCK_CHANGES[operation])})
             return
-        slot = _slot(node)
+        slot = slot_of(node)
         assert slot is not None
         if operation in LOADS:
             self.replacements[node] = self._read(contents, slot)

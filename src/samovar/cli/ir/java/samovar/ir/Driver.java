@@ -6,7 +6,7 @@ import java.util.*;
 
 /** Runs the tests of some classes, and writes their rules and what each checked call did. Arguments: file, classes. */
 public final class Driver {
-    private static final int WARM_UP_ARGUMENTS = 16;
+    private static final int WARM_UP_ARGUMENTS = 50;
     private static final int WARM_UP_CALLS = 2000;
     private static final int ORDINARY_CALLS = 24;
     private static final int STRAYING_CALLS = 16;
