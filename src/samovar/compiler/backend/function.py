@@ -207,13 +207,9 @@ class FunctionWriter:
 
     def _new_array(self, node: Node) -> str:
         length = self.out.word(node.inputs[0])
-        size = self.out.snippet("size_of_array", length, str(KIND_SHIFTS[node.data.element_kind]))
-        return self._allocate(node, size, Routine.NEW_ARRAY, length)
-        out = self.out
-        length = out.word(node.inputs[0])
         shift = FLAT_SHIFT if node.data.is_flat else KIND_SHIFTS[node.data.element_kind]
-        bits = out.snippet("try_new_array", out.metadata_pointer(node.data), length, str(shift))
-        return self._allocated(node, bits, Routine.NEW_ARRAY, length)
+        size = self.out.snippet("size_of_array", length, str(shift))
+        return self._allocate(node, size, Routine.NEW_ARRAY, length)
 
     def _allocate(self, node: Node, size: str, routine: Routine, *words: str) -> str:
         out = self.out
