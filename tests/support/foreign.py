@@ -11,6 +11,9 @@ from pathlib import Path
 import pytest
 
 from samovar.toolchain.cache import cache_folder, locked
+from samovar.toolchain.home import java_home
+from samovar.toolchain.library import find_library
+from tests.support.vms import Vm
 
 KEYRING = Path("/usr/share/keyrings/debian-archive-keyring.gpg")
 JAVA_PACKAGE = "openjdk-25-jre-headless"
@@ -134,3 +137,14 @@ def emulated_or_skip(name):
     if isinstance(words := _attempt(name), UnavailableError):
         pytest.skip(f"no sysroot or emulator for {name}: {words}")
     return words
+
+
+@functools.cache
+def foreign_vm(name):
+    """samovar, built for another machine and run under qemu. Its compiler runs on the host."""
+    home = java_home(foreign_jdk(name), find_library(name), lasting=True)
+    return Vm(home, counts=True, emulator=tuple(emulated(name)))
+
+
+def foreign_hotspot(name):
+    return Vm(foreign_jdk(name), emulator=tuple(emulated(name)))

@@ -66,12 +66,12 @@ class Program:
         timeout = self.number("timeout", DEFAULT_TIMEOUT)
         return vm.run(*self.options("flags"), *flags, "-cp", self.classes(), main_class, timeout=timeout)
 
-    def complaint(self, mode):
+    def complaint(self, mode, vm=None):
         """What is wrong with samovar's run with the options in `mode`, or None."""
         expected = expected_outcome(self)
         if expected.status != self.number("exit", 0) or not expected.stdout:
             return f"the test is broken: HotSpot printed nothing or exited with {expected.status}\n{expected.stderr}"
-        return difference(expected, self.run(samovar_vm(), *self.options("samovar"), *shlex.split(mode)))
+        return difference(expected, self.run(vm or samovar_vm(), *self.options("samovar"), *shlex.split(mode)))
 
 
 @functools.cache

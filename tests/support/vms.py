@@ -28,6 +28,7 @@ class Outcome:
 class Vm:
     home: Path
     counts: bool = False  # It takes -XX:StatsFile.
+    emulator: tuple = ()  # The words that go before a foreign launcher.
 
     @property
     def java(self):
@@ -41,7 +42,7 @@ class Vm:
             work.mkdir()
             flags = [f"{'' if tool == 'java' else '-J'}-XX:StatsFile={counters}"] if self.counts else []
             done = subprocess.run(
-                [self.home / "bin" / tool, *flags, *map(str, arguments)],
+                [*self.emulator, self.home / "bin" / tool, *flags, *map(str, arguments)],
                 cwd=cwd or work,
                 env=clean_environment() | (env or {}),
                 input=stdin,

@@ -2,19 +2,12 @@
 
 from typing import NamedTuple
 
+from samovar.targets import MACHINE_NAMES, machine_named
+
 
 class Platform(NamedTuple):
     name: str
     is_big_endian: bool = False
 
 
-PLATFORMS = {
-    platform.name: platform
-    for platform in (
-        Platform("x86_64"),
-        Platform("aarch64"),
-        Platform("riscv64"),
-        Platform("ppc64le"),
-        Platform("s390x", is_big_endian=True),
-    )
-}
+PLATFORMS = {name: Platform(name, machine_named(name).is_big_endian) for name in MACHINE_NAMES}

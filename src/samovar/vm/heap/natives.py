@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from samovar.lowlevel import NULL, Ref, futex_wait
+from samovar.vm.heap.access import keep_alive
 from samovar.vm.heap.collector import collect_everything, history
 from samovar.vm.heap.references import NANOS_PER_MILLI, pending, referent_slot
 from samovar.vm.heap.strings import intern_string
@@ -13,6 +14,7 @@ from samovar.vm.launch.options import options
 from samovar.vm.launch.statistics import counter
 from samovar.vm.natives.entry import jvm_entry, jvm_leaf, native
 from samovar.vm.threads.safepoints import blocked
+from samovar.vm.threads.thread import current_thread
 
 IGNORE_EXPLICIT = flag("DisableExplicitGC", False, "Make System.gc() do nothing.")
 FINALIZED = counter("heap", "finalized_objects")
@@ -67,6 +69,14 @@ def await_pending_references() -> None:
         additions = pending.additions.load_acquire()
         with blocked():
             futex_wait(pending.additions, additions)
+
+
+@native("java/lang/ref/Reference", "get0", "()Ljava/lang/Object;")
+def get_referent(reference: Ref) -> Ref:
+    """Later updates of JDK 25 call this where earlier ones read the field."""
+    referent = referent_slot(reference.address)[0]
+    keep_alive(current_thread().mutator, referent)
+    return referent
 
 
 @native("java/lang/ref/Reference", "refersTo0", "(Ljava/lang/Object;)Z")
