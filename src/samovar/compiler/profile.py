@@ -7,6 +7,7 @@ from samovar.compiler.graph.entities import JavaClass
 from samovar.spec.questions import Site
 
 SITE_HEADER_WORDS = 3
+ENOUGH_SAMPLES = 24  # Runs of a site, before what it never did is believed not to happen.
 BRANCH, SWITCH, CALL, TYPES, LOOP, HANDLER, TRAPS = (int(site) for site in Site)
 
 

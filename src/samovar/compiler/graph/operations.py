@@ -82,7 +82,7 @@ OBJECT = _pure("object")  # ; a JavaObject. Load it anew after a call, unless it
 CLASS = _pure("class")  # ; a JavaClass. An int: the address of its Class, as in an object's header.
 PARAMETER = _pure("parameter")  # ; the argument's position. At a loop entry: the frame's slot, with -1 for its monitor.
 
-PHI = _removable("phi")  # One value for each of the block's predecessors, in their order.
+PHI = _removable("phi")  # One value for each of the block's predecessors, in their order; an int's bounds, if known
 
 ADD = _pure("add")  # a, b. These five take any numeric kind. ; for ints, whether it is known not to wrap
 SUBTRACT = _pure("subtract")

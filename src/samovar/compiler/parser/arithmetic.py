@@ -116,6 +116,9 @@ def bounds(value: Node) -> tuple[int, int]:
         return 0, INT_MAX
     if operation in LOADS:
         return RANGES.get(value.data.kind) or FULL_RANGES[value.kind]
+    if operation is op.PHI and value.data is not None:
+        least, greatest = value.data
+        return least, greatest
     if operation is op.NARROW:
         return RANGES[value.data]
     if operation is op.CONVERT and value.inputs[0].kind is CONDITION:

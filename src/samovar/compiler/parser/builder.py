@@ -8,7 +8,7 @@ A guard goes back to the last *checkpoint*: a state with no side effect since. G
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
 
 from samovar.compiler.graph import operations as op
@@ -58,10 +58,12 @@ class Builder:
         self.peak_frequency = 1.0  # That of the hottest loop in the method being compiled.
         self.facts: dict[Hashable, tuple[int, Any, Any]] = {}  # A block's bit, the fact, and the entry that it hides.
         self.unescaped: set[Node] = set()  # Allocations that nothing else can refer to yet.
+        self.held: dict[Node, list[Node]] = {}  # Those that have been stored in each of them.
         self.written: set[Place] = set()  # Their fields that may no longer be zero.
         self.newest: Node | None = None  # An allocation with no safepoint after it.
         self._entities: dict[JavaClass | JavaObject, Node] = {}
         self.constant = graph.constant
+        self.merged: dict[Block, list[Path]] = {}  # The paths that meet at a block.
         self._last_bit = 1
         self.block = graph.new_block()
         self.bit = self.dominators = 1
@@ -197,6 +199,17 @@ class Builder:
         """Something has happened that may have read or changed any object that has escaped."""
         self.checkpoint = self.newest = None
         self.forget_memory()
+
+    def escape(self, values: Iterable[Node]) -> None:
+        """These may be reached in other ways from now on, and so may all that they hold."""
+        for value in values:
+            if value in self.unescaped:
+                self.unescaped.remove(value)
+                self.expose_contents(value)
+
+    def expose_contents(self, holder: Node) -> None:
+        """An object is being read without knowing what it holds."""
+        self.escape(self.held.pop(holder, ()))
 
     def forget_memory(self) -> None:
         unescaped = self.unescaped

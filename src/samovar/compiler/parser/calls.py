@@ -10,10 +10,10 @@ from samovar.compiler.graph.entities import ACC_FINAL, ACC_PRIVATE, ACC_STATIC, 
 from samovar.compiler.graph.nodes import DOUBLE, LONG, REFERENCE, VOID, FrameState, Node
 from samovar.compiler.graph.operations import Access, Call, Dispatch
 from samovar.compiler.parser import arithmetic, exceptions, inlining, intrinsics, types
-from samovar.compiler.parser.control import ENOUGH_SAMPLES
 from samovar.compiler.parser.merging import Choice, merge
 from samovar.compiler.parser.objects import require_initialized, resolved
 from samovar.compiler.parser.scope import Scope
+from samovar.compiler.profile import ENOUGH_SAMPLES
 from samovar.spec.layout import Kind
 from samovar.spec.opcodes import Op
 from samovar.spec.questions import RESULT, Binding, Linker
@@ -58,7 +58,7 @@ class Invocation:
     def _call(self, call: Call, arguments: list[Node]) -> Node | None:
         builder, kind, state = self.builder, self.result_kind, self.state
         result = builder.emit(op.CALL, kind, arguments.copy(), call, state)
-        builder.unescaped.difference_update(arguments)
+        builder.escape(arguments)
         builder.note_effect()
         if kind is REFERENCE and call.method is not None and not call.method.linker:
             types.declare(result, builder.oracle.argument_type(call.method, RESULT))
@@ -106,7 +106,9 @@ class Invocation:
         )
         chosen = [target for target, count in counts.items() if is_complete or count >= LEAST_SHARE * total]
         if len(counts) > 1 or not is_complete:
-            worthwhile = [each for each in chosen if inlining.is_worth_a_test(scope, each, counts[each] / total)]
+            worthwhile = [
+                each for each in chosen if inlining.is_worth_a_test(scope, each, arguments, counts[each] / total)
+            ]
             is_complete &= worthwhile == chosen
             chosen = worthwhile[:MOST_TARGETS]
         choice = Choice(builder)

@@ -11,11 +11,10 @@ from samovar.compiler.parser import arithmetic, exceptions, types, values
 from samovar.compiler.parser.builder import Builder, Path, PathEnds
 from samovar.compiler.parser.merging import Edge
 from samovar.compiler.parser.scope import Parse, Scope
-from samovar.compiler.profile import BRANCH, SWITCH
+from samovar.compiler.profile import BRANCH, ENOUGH_SAMPLES, SWITCH
 from samovar.spec.opcodes import Op
 from samovar.spec.traps import Reason
 
-ENOUGH_SAMPLES = 24  # Runs of a branch, before a side with none is believed to be dead.
 LEAST_PROBABILITY = 0.002
 PREDICATES = ("eq", "ne", "slt", "sge", "sgt", "sle")  # In the order of the opcodes.
 PUSH_INT, GOTO, IFEQ = int(Op.SIPUSH), int(Op.GOTO), int(Op.IFEQ)
@@ -29,6 +28,9 @@ def branch(scope: Scope, jump: Instruction, operand_slots: int, test: Test) -> N
     start = len(builder.block.nodes)
     condition = test(builder, True)
     if condition.operation is op.CONSTANT:
+        counts = scope.profile.counts(jump.bci, BRANCH) if scope.is_threading else ()
+        if sum(counts) >= ENOUGH_SAMPLES and not counts[condition.data] and _may_prune(scope, targets[condition.data]):
+            builder.trap(Reason.UNREACHED)
         _drop(scope, operand_slots)
         scope.go_to(targets[condition.data])
         return

@@ -87,7 +87,7 @@ def store(scope: Scope, flat: Flat, place: list[Node], value: Node, field: Field
                 memory.store_field(builder, place[0], _cell_of_field(field, *cell), content)
             return
         builder.emit(op.STORE_FLAT, VOID, [*place, *contents], flat)
-        builder.unescaped.difference_update(contents)
+        builder.escape(contents)
         builder.checkpoint = None
 
     marker = [builder.constant(INT, 1)] if flat.marker >= 0 else []

@@ -21,6 +21,7 @@ LARGE_BUDGET = 600
 SMALL_BUDGET = 1200
 FORCED_BUDGET = 4000
 BULKY_CALLEE = 200  # Once compiled at this size, a call is cheap beside it.
+SPECIALIZING_ALLOWANCE = 2
 
 DEEPEST = 14
 DEEPEST_FORCED = 60
@@ -42,24 +43,34 @@ def should_inline(scope: Scope, target: JavaMethod, arguments: list[Node]) -> bo
             scope.builder.graph.last_number < FORCED_BUDGET and _recursions(scope, target, arguments) <= MOST_RECURSIONS
         )
     else:
-        wanted = _is_affordable(scope, target, heat_of(scope)) and _fits_in_chain(scope, target, arguments)
+        wanted = _is_affordable(scope, target, arguments, heat_of(scope)) and _fits_in_chain(scope, target, arguments)
     return wanted and not analyse(target, oracle).has_subroutines
 
 
-def is_worth_a_test(scope: Scope, target: JavaMethod, share: float) -> bool:
+def is_worth_a_test(scope: Scope, target: JavaMethod, arguments: list[Node], share: float) -> bool:
     """Whether to test for one target's classes at a site that has others."""
-    return bool(target.size) and not target.traits & REFUSED and _is_affordable(scope, target, heat_of(scope) * share)
+    return (
+        bool(target.size)
+        and not target.traits & REFUSED
+        and _is_affordable(scope, target, arguments, heat_of(scope) * share)
+    )
 
 
-def _is_affordable(scope: Scope, target: JavaMethod, heat: float) -> bool:
+def _is_affordable(scope: Scope, target: JavaMethod, arguments: list[Node], heat: float) -> bool:
     nodes = scope.builder.graph.last_number
     if target.size <= TRIVIAL_SIZE:
         return nodes < FORCED_BUDGET and heat >= SMALL_HEAT / 8
-    if target.compiled_size > BULKY_CALLEE:
+    allowance = SPECIALIZING_ALLOWANCE if heat >= LARGE_HEAT and any(map(_specializes, arguments)) else 1
+    if target.compiled_size > BULKY_CALLEE * allowance:
         return False
     if target.size <= SMALL_SIZE:
         return nodes < SMALL_BUDGET and heat >= SMALL_HEAT
-    return target.size <= LARGE_SIZE and nodes + target.size < LARGE_BUDGET and heat >= LARGE_HEAT
+    return target.size <= LARGE_SIZE and nodes + target.size < LARGE_BUDGET * allowance and heat >= LARGE_HEAT
+
+
+def _specializes(argument: Node) -> bool:
+    """Whether a callee is likely to do much better for knowing this argument: a new object, or a lambda."""
+    return argument.operation is op.NEW_OBJECT or (argument.operation is op.OBJECT and argument.data.klass.is_hidden)
 
 
 def _fits_in_chain(scope: Scope, target: JavaMethod, arguments: list[Node]) -> bool:

@@ -34,7 +34,7 @@ def expand(scope: Scope, method: JavaMethod, arguments: list[Node]) -> Node | No
     if intrinsic.pure:
         return builder.pure(op.PURE_INTRINSIC, kind, arguments.copy(), method.key)
     result = builder.emit(op.INTRINSIC, kind, arguments.copy(), method.key)
-    builder.unescaped.difference_update(arguments)
+    builder.escape(arguments)
     builder.note_effect()
     return None if kind is VOID else result
 
@@ -224,5 +224,6 @@ def array_copy(scope: Scope, source: Node, start: Node, destination: Node, place
 def _copy(builder: Builder, klass: JavaClass, operands: list[Node]) -> None:
     kind = Kind.BYTE if klass.element_kind is Kind.BOOLEAN else klass.element_kind
     builder.emit(op.COPY_ELEMENTS, VOID, operands, REFERENCE if klass.component else kind)
+    builder.expose_contents(operands[0])
     builder.checkpoint = None
     builder.memory = {place: value for place, value in builder.memory.items() if place[0] != -kind}

@@ -100,6 +100,8 @@ def load_field(builder: Builder, holder: Node, field: Field, may_fold: bool = Tr
     if value is None:
         access = Access(field.kind, field.offset, ordering, field.name, immutable)
         value = builder.emit(op.LOAD_FIELD, kind, [holder], access)
+        if kind is REFERENCE:
+            builder.expose_contents(holder)
         if kind is REFERENCE and field.position != NO_POSITION:
             declare(value, builder.oracle.field_type(field))
         builder.memory[place] = value
@@ -127,7 +129,10 @@ def store_field(builder: Builder, holder: Node, field: Field, value: Node) -> No
 def _note_store(builder: Builder, place: Place, value: Node) -> None:
     alias, holder, index = place
     unescaped = builder.unescaped
-    unescaped.discard(value)
+    if holder in unescaped and not holder.data.is_value:
+        builder.held.setdefault(holder, []).append(value)
+    else:
+        builder.escape([value])
     checkpoint = builder.checkpoint
     if checkpoint is not None and (holder.number <= checkpoint.last_number or holder.operation not in ALLOCATIONS):
         builder.checkpoint = None
@@ -175,6 +180,7 @@ def load_element(builder: Builder, array: Node, index: Node, kind: Kind) -> Node
     value = builder.memory.get(place)
     if value is None:
         value = builder.memory[place] = builder.emit(op.LOAD_ELEMENT, STACK_KINDS[kind], [array, index], Access(kind))
+        builder.expose_contents(array)
         if kind is REFERENCE and (klass := builder.type_of(array)[0]):
             declare(value, klass.component)
     return value

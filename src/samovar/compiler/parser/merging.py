@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from samovar.compiler.graph import operations as op
 from samovar.compiler.graph.entities import JavaClass
-from samovar.compiler.graph.nodes import REFERENCE, Block, Node
+from samovar.compiler.graph.nodes import INT, REFERENCE, Block, Node
+from samovar.compiler.parser.arithmetic import bounds
 from samovar.compiler.parser.builder import Builder, Path, PathEnds
 
 Values = list[Node | None]
@@ -43,6 +44,7 @@ def merge(builder: Builder, edges: Sequence[Edge]) -> Values:
     merged = builder.new_path(frequency, dominators)
     for path, _ in edges:
         builder.jump(path.block, merged.block)
+    builder.merged[merged.block] = [path for path, _ in edges]
     values: Values = []
     for column in zip(*[edge.values for edge in edges], strict=True):
         value = column[0]
@@ -53,6 +55,9 @@ def merge(builder: Builder, edges: Sequence[Edge]) -> Values:
             merged.block.phis.append(value)
             if value.kind is REFERENCE:
                 _give_common_type(builder, value, edges)
+            elif value.kind is INT:
+                lows, highs = zip(*map(bounds, value.inputs), strict=True)
+                value.data = (min(lows), max(highs))
         values.append(value)
     builder.resume(merged)
     return values
@@ -63,7 +68,7 @@ def _give_common_type(builder: Builder, phi: Node, edges: Sequence[Edge]) -> Non
     phi.non_null = True
     for value, edge in zip(phi.inputs, edges, strict=True):
         builder.dominators = edge.path.dominators
-        builder.unescaped.discard(value)
+        builder.escape([value])
         phi.non_null &= builder.is_non_null(value)
         if value is not builder.null:
             types.add(builder.type_of(value))

@@ -8,6 +8,7 @@ from samovar.compiler.graph.nodes import DOUBLE, FLOAT, INT, LONG, REFERENCE
 from samovar.compiler.graph.operations import Operation
 from samovar.compiler.parser import arithmetic, calls, control, objects
 from samovar.compiler.parser.scope import Parse, Scope
+from samovar.compiler.parser.threading import threaded
 from samovar.spec.layout import KIND_SLOTS, Kind
 from samovar.spec.opcodes import INVOKES, RETURNS, Op
 from samovar.spec.traps import Reason
@@ -136,21 +137,29 @@ def _computations() -> dict[int, Parse]:
     return table
 
 
+def _if_zero(predicate: str) -> Parse:
+    return threaded(control.if_zero(predicate), 1)
+
+
+def _if_related(predicate: str) -> Parse:
+    return threaded(control.if_related(predicate), 2)
+
+
 def _control() -> dict[int, Parse]:
     return {
-        **dict(enumerate(map(control.if_zero, control.PREDICATES), Op.IFEQ)),
-        **dict(enumerate(map(control.if_related, (*control.PREDICATES, "eq", "ne")), Op.IF_ICMPEQ)),
+        **dict(enumerate(map(_if_zero, control.PREDICATES), Op.IFEQ)),
+        **dict(enumerate(map(_if_related, (*control.PREDICATES, "eq", "ne")), Op.IF_ICMPEQ)),
         **dict.fromkeys(RETURNS, control.leave),
         **dict.fromkeys(INVOKES, calls.invoke),
-        Op.IFNULL: control.if_zero("eq"),
-        Op.IFNONNULL: control.if_zero("ne"),
+        Op.IFNULL: _if_zero("eq"),
+        Op.IFNONNULL: _if_zero("ne"),
         Op.LCMP: control.three_way(2, 0),
         Op.FCMPL: control.three_way(1, -1),
         Op.FCMPG: control.three_way(1, 1),
         Op.DCMPL: control.three_way(2, -1),
         Op.DCMPG: control.three_way(2, 1),
         Op.GOTO: Scope.go_to,
-        Op.TABLESWITCH: control.switch,
+        Op.TABLESWITCH: threaded(control.switch, 1),
         Op.ATHROW: control.throw,
     }
 

@@ -11,7 +11,7 @@ from functools import cached_property
 from typing import Any
 
 from samovar.compiler.bytecode.analysis import analyse
-from samovar.compiler.bytecode.blocks import ENDS_BLOCK, Span
+from samovar.compiler.bytecode.blocks import BRANCHES, ENDS_BLOCK, Span
 from samovar.compiler.bytecode.instructions import Instruction
 from samovar.compiler.bytecode.liveness import assigned_slots, dead_slots
 from samovar.compiler.graph import operations as op
@@ -20,7 +20,7 @@ from samovar.compiler.graph.nodes import DOUBLE, LONG, VOID, FrameState, Loop, N
 from samovar.compiler.graph.operations import Trap
 from samovar.compiler.parser.builder import Builder, PathEnds
 from samovar.compiler.parser.merging import Edge, Header, Values, jump_back, merge, open_header
-from samovar.compiler.profile import LOOP, Profile
+from samovar.compiler.profile import BRANCH, ENOUGH_SAMPLES, LOOP, Profile
 from samovar.spec.traps import Reason
 
 GUESSED_TRIPS = 8
@@ -58,6 +58,9 @@ class Scope:
         self.returns: list[Edge] = []
         self.receiver: Node | None = None  # Of a constructor.
         self.published: Node | None = None  # The receiver, once a final field of it has been set.
+        self.first_number = builder.graph.last_number
+        self.is_threading = False  # A test is being parsed for just some of the paths that reach it.
+        self._straightened: set[Span] = set()  # Headers of loops that have never gone round.
         self._waiting: dict[int, list[Edge]] = {}  # By the block's order.
         self._headers: dict[Span, Header] = {}
         self._entry_dominators = builder.dominators
@@ -144,6 +147,10 @@ class Scope:
             stack = self.stack
         if self.region is not None and span not in self.region:
             self.builder.deoptimize(self.state_at(span.instructions[0], stack), LEAVE_LOOP)
+        elif span in self._straightened:
+            self.builder.deoptimize(
+                self.state_at(span.instructions[0], stack), Trap(Reason.UNREACHED, invalidates=True)
+            )
         elif span in self._headers:
             jump_back(self.builder, self._headers[span], self.locals + stack)
         else:
@@ -155,14 +162,36 @@ class Scope:
         values = merge(builder, edges)
         preheader = builder.block
         reducible = self.reducible
-        if span.body is not None or (not reducible and len(span.predecessors) > 1):
+        is_loop = span.body is not None
+        if is_loop and reducible and span.body is not self.region and self._never_goes_round(span):
+            self._straightened.add(span)
+            is_loop = False
+        if is_loop or (not reducible and len(span.predecessors) > 1):
             self._open_header(span, values)
         self.locals, self.stack = values[:slot_count], values[slot_count:]
-        if span.body is not None:
+        if is_loop:
             builder.emit(op.POLL, VOID, [], None, self.state_at(span.instructions[0], self.stack))
             if reducible:
                 may_speculate = not self.profile.has_trapped(span.bci, Reason.PREDICATE)
                 builder.graph.loops.append(Loop(preheader, builder.block, may_speculate))
+
+    def _never_goes_round(self, header: Span) -> bool:
+        if self.profile.count(header.bci, LOOP) < ENOUGH_SAMPLES or self.profile.has_trapped(
+            header.bci, Reason.UNREACHED
+        ):
+            return False
+        return not any(
+            self._may_have_run(latch, header) for latch in header.predecessors if latch.order >= header.order
+        )
+
+    def _may_have_run(self, source: Span, target: Span) -> bool:
+        """Whether the profile allows that an edge was ever taken."""
+        last = source.instructions[-1]
+        if last.opcode in BRANCHES and not last.handlers:
+            not_taken, taken = self.profile.counts(last.bci, BRANCH) or (1, 1)
+            return (taken > 0 and last.operand == target.bci) or (not_taken > 0 and source.end == target.bci)
+        is_straight = len(source.successors) == len(source.predecessors) == 1 and source.body is None
+        return not is_straight or self._may_have_run(source.predecessors[0], source)
 
     def _open_header(self, span: Span, values: Values) -> None:
         """In irreducible code any merge may be reached again later, from anywhere in the method."""

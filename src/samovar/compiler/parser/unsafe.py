@@ -33,7 +33,7 @@ def _access(builder: Builder, operation: Operation, access: Access, operands: li
         if operation is op.COMPARE_EXCHANGE:
             values.require_identity(builder, operands[2], Reason.INTRINSIC)
     result = builder.emit(operation, VOID if operation is op.STORE_RAW else STACK_KINDS[access.kind], operands, access)
-    builder.unescaped.difference_update(operands)
+    builder.escape(operands)
     if operation is not op.LOAD_RAW:
         builder.note_effect()
     elif access.ordering is not Ordering.PLAIN:

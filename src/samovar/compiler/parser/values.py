@@ -71,7 +71,7 @@ def compare_references(builder: Builder, predicate: str, left: Node, right: Node
     )
     if klass is None or not is_alike or any(kind is REFERENCE for _, kind in builder.oracle.cells(klass)):
         outcome = builder.pure(op.PURE_INTRINSIC, INT, [left, right], "are_same")
-        builder.unescaped.difference_update((left, right))
+        builder.escape((left, right))
         return compare(builder, arithmetic.OPPOSITES[predicate], outcome, builder.zero)
     difference = builder.constant(LONG, 0)
     for pair in zip(flat.cells_of(builder, left, klass), flat.cells_of(builder, right, klass), strict=True):
@@ -114,7 +114,7 @@ def _either_way(
         result = builder.emit(
             op.CALL, VOID if value else REFERENCE, [builder.null, array, offset, *value], target, state
         )
-        builder.unescaped.difference_update(operands)
+        builder.escape(operands)
         builder.note_effect()
         return None if value else result
 
