@@ -19,7 +19,7 @@ PROGRAM_GROUPS = {
     "startup": ("Hello",),
     "general": ("Orbits", "Loops", "Maps", "Streams", "Text", "Dispatch", "Numbers", "Locks"),
     "merging": ("Codec",),
-    "collector": ("Trees",),
+    "collector": ("Trees", "Cache"),
     "values": ("ValueMatrix", "ValueHierarchy", "ValuePairs"),
     "virtual": ("Skynet", "DeepYield"),
 }

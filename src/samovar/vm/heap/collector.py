@@ -5,7 +5,7 @@ from __future__ import annotations
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from samovar.lowlevel import Struct, static
+from samovar.lowlevel import Struct, bit_count, static
 from samovar.vm.exceptions import out_of_memory
 from samovar.vm.heap.buffers import nursery, retire_buffer
 from samovar.vm.heap.compaction import collect_fully
@@ -18,11 +18,13 @@ from samovar.vm.heap.cycle import (
     free_bytes,
     start_marking,
 )
-from samovar.vm.heap.gang import gang
+from samovar.vm.heap.gang import gang, thread_nanos
 from samovar.vm.heap.references import CLEAR_ALL_SOFT, advance_soft_clock, soft_cutoff
 from samovar.vm.heap.regions import CANDIDATE, YOUNG, regions_in_use
-from samovar.vm.heap.sizing import MAX_AGE, sizing
+from samovar.vm.heap.residency import lacks_pages
+from samovar.vm.heap.sizing import sizing
 from samovar.vm.heap.space import find_free_run, space, unused_reserve
+from samovar.vm.heap.survival import AGES, survival
 from samovar.vm.heap.sweeping import candidates
 from samovar.vm.heap.usage import (
     FULL_COUNT,
@@ -35,7 +37,7 @@ from samovar.vm.heap.usage import (
     log_pause,
 )
 from samovar.vm.heap.verification import verify_heap
-from samovar.vm.heap.young import NO_GROUP, collect_young
+from samovar.vm.heap.young import collect_young
 from samovar.vm.launch.clock import monotonic_nanos
 from samovar.vm.launch.flags import flag
 from samovar.vm.launch.options import options
@@ -57,7 +59,7 @@ COMPACTION = "Full (Compaction Pause)"
 class History(Struct):
     last_young_end: int
     last_full_end: int
-    pause_nanos: int  # Of the last pause.
+    work_nanos: int  # The processor time that the last pause took its thread, which other processes cannot inflate.
 
 
 history = static(History)
@@ -76,11 +78,13 @@ def _pause(kind: str, count: Counter, nanos: Counter) -> Iterator[None]:
     verify_heap("before", kind)
     regions_before = space.used
     start = monotonic_nanos()
+    work_start = thread_nanos()
     yield
-    history.pause_nanos = monotonic_nanos() - start
+    history.work_nanos = thread_nanos() - work_start
+    pause_nanos = monotonic_nanos() - start
     count.add()
-    nanos.add(history.pause_nanos)
-    log_pause(kind, regions_before, history.pause_nanos)
+    nanos.add(pause_nanos)
+    log_pause(kind, regions_before, pause_nanos)
     verify_heap("after", kind)
 
 
@@ -143,34 +147,34 @@ def _collect_young(wants_marking: bool = False) -> None:
     _remark()
     is_due = cycle.phase == Phase.IDLE and (wants_marking or sizing.wants_marking(space.used - nursery.taken))
     is_concurrent = CONCURRENT_THREADS.value > 0
-    group = candidates.next_group if cycle.phase == Phase.MIXING else NO_GROUP
-    if (is_due and not is_concurrent) or not _can_evacuate(group):
+    groups = candidates.next_groups(survival.young_copied) if cycle.phase == Phase.MIXING else 0
+    if (is_due and not is_concurrent) or not _can_evacuate(groups):
         _collect_fully(COMPACTION, soft_cutoff(free_bytes()))
         return
-    sizing.tenures_all = is_due
-    with _pause(STARTING if is_due else NORMAL if group == NO_GROUP else MIXED, YOUNG_COUNT, YOUNG_NANOS):
-        collect_young(group, skips_unmarked=cycle.phase == Phase.SWEEPING)
+    survival.tenures_all = is_due
+    with _pause(STARTING if is_due else NORMAL if groups == 0 else MIXED, YOUNG_COUNT, YOUNG_NANOS):
+        evacuation_nanos = collect_young(groups, skips_unmarked=cycle.phase == Phase.SWEEPING)
         if is_due:
             start_marking()
-        if group != NO_GROUP:
+        if groups != 0:
             MIXED_COUNT.add()
-            candidates.next_group += 1
+            candidates.next_group += bit_count(groups)
             if candidates.next_group == candidates.group_count:
                 cycle.phase = Phase.IDLE
     now = monotonic_nanos()
     interval = now - max(history.last_young_end, options.start_nanos)
     history.last_young_end = now
-    sizing.after_young(history.pause_nanos, interval, is_typical=not is_due and group == NO_GROUP)
+    sizing.after_young(history.work_nanos, evacuation_nanos, interval)
     _start_new_eden()
 
 
-def _can_evacuate(group: int) -> bool:
+def _can_evacuate(groups: int) -> bool:
     """Whether the reserve holds the copies even if all survives, and packs as badly as it can."""
     moving = 0
     for region in regions_in_use():
-        if region.state == YOUNG or (region.state == CANDIDATE and region.group == group):
+        if region.state == YOUNG or (region.state == CANDIDATE and groups >> region.group & 1 != 0):
             moving += 1
-    return unused_reserve() >= 2 * moving + 1 + gang.size * (MAX_AGE + 1)
+    return unused_reserve() >= 2 * moving + 1 + gang.size * AGES
 
 
 def _collect_fully(kind: str, cutoff: int) -> None:
@@ -189,4 +193,6 @@ def _start_new_eden() -> None:
     nursery.eden = None
     nursery.taken = 0
     sizing.collections += 1
+    sizing.used_after = space.used
+    cycle.wants_touching = gang.size > 1 and lacks_pages(sizing.coming_use() - space.used)
     advance_soft_clock()

@@ -20,9 +20,10 @@ from samovar.vm.heap.marking import marker
 from samovar.vm.heap.pinning import pinned
 from samovar.vm.heap.references import soft_cutoff
 from samovar.vm.heap.regions import REGION_SIZE, layout, regions_in_use
+from samovar.vm.heap.residency import give_back_memory, touch_ahead
 from samovar.vm.heap.sizing import sizing
 from samovar.vm.heap.snapshot import hand_over_log, snapshot
-from samovar.vm.heap.space import free_region, give_back_memory, space
+from samovar.vm.heap.space import free_region, regions_for, space
 from samovar.vm.heap.sweeping import abandon_candidates, candidates, choose_candidates, sweep_region
 from samovar.vm.heap.young import close_old_destinations
 from samovar.vm.threads.safepoints import all_threads
@@ -49,6 +50,7 @@ class Cycle(Struct):
     has_thread: bool
     phase: Phase
     next_swept: int  # A region's index.
+    wants_touching: bool  # The heap has grown, so the next collection may need pages that it has never had.
     wants_trimming: bool  # The heap has shrunk, so there may be memory to give back.
 
 
@@ -63,7 +65,7 @@ def background_held() -> Iterator[None]:
         cycle.must_yield.store_sequential(0)
         if not cycle.has_thread:
             cycle.has_thread = start_native_thread(_work_in_background, 0)
-    if cycle.phase != Phase.IDLE or cycle.wants_trimming:
+    if cycle.phase != Phase.IDLE or cycle.wants_touching or cycle.wants_trimming:
         cycle.resumed.notify()
 
 
@@ -80,7 +82,12 @@ def _work_in_background(_: Address) -> Address:
 
 def _step() -> bool:
     """Returns whether there was anything to do."""
-    if cycle.phase == Phase.MARKING:
+    if cycle.wants_touching:
+        cycle.lock.release()
+        has_touched = touch_ahead(sizing.coming_use() - space.used)
+        cycle.lock.acquire()
+        cycle.wants_touching = has_touched
+    elif cycle.phase == Phase.MARKING:
         if marker.advance(OBJECTS_PER_STEP):
             cycle.phase = Phase.MARKED
             nursery.pause_wanted = True
@@ -92,7 +99,7 @@ def _step() -> bool:
             cycle.phase = Phase.MIXING if candidates.group_count > 0 else Phase.IDLE
     elif cycle.wants_trimming:
         cycle.wants_trimming = False
-        _trim(sizing.capacity - space.used)
+        _trim(2 * sizing.capacity - space.used)
     else:
         return False
     return True
@@ -132,6 +139,8 @@ def finish_marking() -> None:
     _set_marking(False)
     marker.finish(is_concurrent=True)
     live = 0
+    retained = 0
+    promoted = 0
     with space.lock:
         for region in regions_in_use():
             if not region.is_old:
@@ -140,8 +149,12 @@ def finish_marking() -> None:
             live += region.live
             if region.live == 0 and region.start < region.mark_top == region.top and region is not pinned.region:
                 free_region(region)
+            elif region.mark_top > region.start:
+                retained += regions_for(region.used)
+            else:
+                promoted += regions_for(region.used)
     freed = choose_candidates()
-    sizing.after_marking(live, freed)
+    sizing.after_marking(regions_for(live), retained - freed // REGION_SIZE, promoted)
     cycle.next_swept = layout.first
     cycle.phase = Phase.SWEEPING
     snapshot.phases += 1

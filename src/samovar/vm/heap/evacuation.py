@@ -1,6 +1,6 @@
 """Copying live objects out of the regions being evacuated. Each worker has its own `Evacuator`.
 
-An object is claimed by replacing its header with the address that it will have, so no other worker waits for the copy.
+A worker copies an object, then claims it by replacing its header with the address of the copy, unless another has.
 Only the worker that copied an object scans it, taking the newest first, which keeps parents near their children.
 """
 
@@ -10,6 +10,7 @@ from typing import Annotated
 
 from samovar.lowlevel import (
     Address,
+    Const,
     Inline,
     Length,
     List,
@@ -21,10 +22,12 @@ from samovar.lowlevel import (
     inline,
     likely,
     panic,
+    prefetch,
     u32,
     u64,
     unlikely,
 )
+from samovar.spec.layout import HEADER_SIZE
 from samovar.vm.heap.bitmap import is_marked, next_marked
 from samovar.vm.heap.cards import CardRun, dirty_slot, note_object, remember_slot
 from samovar.vm.heap.gang import gang, recruit_helpers, share_work
@@ -57,11 +60,10 @@ from samovar.vm.heap.regions import (
     state_of,
 )
 from samovar.vm.heap.shapes import Shape
-from samovar.vm.heap.sizing import MAX_AGE, sizing
 from samovar.vm.heap.space import clean_cards, space, take_regions
+from samovar.vm.heap.survival import AGES, OLD_AGE, survival
 
-SHORT_COPY = 32  # Small objects are copied as this many bytes, or twice as many, with no loop.
-OVERRUN = 2 * SHORT_COPY  # So this much is left unused at the end of each region.
+LOOKAHEAD = 256  # Objects made together tend to survive together, so this much further on is fetched early.
 LARGE_TENURING_AGE = 8  # A large array of primitives costs little to keep young, where it dies soonest.
 REFILLS_BEFORE_HELP = 4  # A smaller collection is over before a helper wakes.
 
@@ -72,12 +74,11 @@ class Destination(Struct):
     top: Address
     end: Address
     region: Region | None
-    copied: int  # In this collection, as of the last `publish`.
+    age: int
 
     def publish(self) -> None:
         region = self.region
         if region is not None:
-            self.copied += self.top - region.top
             region.top = self.top
 
     def close(self) -> None:
@@ -94,7 +95,19 @@ class Evacuator(Struct):
     skips_unmarked: bool  # Marking has finished but sweeping has not, so dead objects may point anywhere.
     refills: int
     discovered: Inline[List[u32]]
-    destinations: Annotated[Ptr[Inline[Destination]], Length(MAX_AGE + 1)]  # By age, where 0 stands for old.
+    destinations: Annotated[Ptr[Inline[Destination]], Length(AGES)]  # By the age that objects will have.
+    routes: Annotated[Ptr[Destination], Length(AGES)]  # The same, by the age that they have.
+    copied: Annotated[Ptr[int], Length(AGES)]  # In bytes, by the age that they had.
+
+    def prepare(self, is_helper: bool, skips_unmarked: bool) -> None:
+        self.is_parallel = is_helper
+        self.discovers = True
+        self.skips_unmarked = skips_unmarked
+        self.refills = 0
+        for age in range(AGES):
+            self.destinations[age].age = age
+            self.routes[age] = self.destinations[survival.next_age(age)]
+            self.copied[age] = 0
 
     @inline
     def visit(self, slot: Ptr[Ref], is_old: bool) -> None:
@@ -126,38 +139,40 @@ class Evacuator(Struct):
             return Ref.from_bits(second_half(header))
         shape = shape_in(header)
         size = size_at(source, shape)
-        destination = self.destinations[age]
+        destination = self.routes[age]
         if unlikely(destination.top + size > destination.end):
-            self._refill(age)
+            self._refill(destination)
         start = destination.top
         copy = Ref.at(start)
+        prefetch(source + LOOKAHEAD, for_writing=True)
+        prefetch(start + LOOKAHEAD, for_writing=True)
+        _copy_object(start, source, size, header)
         if self.is_parallel:
             found = header_at(source).compare_exchange(header, make_header(FORWARDED, copy.bits))
             if unlikely(found != header):
                 return Ref.from_bits(second_half(found))
-        destination.top = start + size
-        _copy_object(start, source, size, header)
-        if not self.is_parallel:
+        else:
             header_at(source)[0] = make_header(FORWARDED, copy.bits)
-        if age == 0:
+        destination.top = start + size
+        self.copied[age] += size
+        if destination.age == OLD_AGE:
             note_object(start, size)
         if not shape.is_leaf:
             self.unscanned.append(copy.bits)
         return copy
 
     @cold
-    def _refill(self, age: int) -> None:
-        destination = self.destinations[age]
+    def _refill(self, destination: Destination) -> None:
         was_filled = destination.region is not None
         destination.close()
         with space.lock:
-            region = take_regions(1, OLD if age == 0 else YOUNG)
+            region = take_regions(1, OLD if destination.age == OLD_AGE else YOUNG)
         if region is None:
             panic("the collector has no region to copy into")
-        region.age = age
+        region.age = destination.age
         destination.region = region
         destination.top = region.start
-        destination.end = region.end - OVERRUN
+        destination.end = region.end
         if was_filled:
             self.refills += 1
             if self.refills == REFILLS_BEFORE_HELP:
@@ -176,7 +191,7 @@ class Evacuator(Struct):
                 return
             region.age += 1
             if is_leaf:
-                region.become(YOUNG_LARGE if region.age < LARGE_TENURING_AGE and not sizing.tenures_all else LARGE)
+                region.become(YOUNG_LARGE if region.age < LARGE_TENURING_AGE and not survival.tenures_all else LARGE)
                 return
             clean_cards(region.start, region.top)
             region.become(LARGE)
@@ -259,10 +274,19 @@ def is_unreached(ref: Ref) -> bool:
 
 @inline
 def _copy_object(start: Address, source: Address, size: int, header: u64) -> None:
-    if likely(size <= SHORT_COPY):
-        copy_bytes(start, source, SHORT_COPY)
-    elif size <= OVERRUN:
-        copy_bytes(start, source, OVERRUN)
+    """A small body is two overlapping moves. Reading past it would stall on a neighbour's new header."""
+    if size <= HEADER_SIZE + 8:
+        copy_bytes(start + size - 8, source + size - 8, 8)
+    elif size <= HEADER_SIZE + 32:
+        _copy_ends(start, source, size, 16)
+    elif size <= HEADER_SIZE + 64:
+        _copy_ends(start, source, size, 32)
     else:
         copy_bytes(start, source, size)
     header_at(start)[0] = header
+
+
+@inline
+def _copy_ends(start: Address, source: Address, size: int, width: Const[int]) -> None:
+    copy_bytes(start + HEADER_SIZE, source + HEADER_SIZE, width)
+    copy_bytes(start + size - width, source + size - width, width)

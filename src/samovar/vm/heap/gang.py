@@ -30,11 +30,12 @@ from samovar.lowlevel import (
     static,
     u32,
 )
+from samovar.vm.launch.clock import clock_nanos
 from samovar.vm.launch.flags import flag
 
 WORKER_COUNT = flag("ParallelGCThreads", 0, "How many threads share a young collection. By default, one per processor.")
 MAX_WORKERS = 16
-SPINS_BEFORE_YIELD = 200
+SPINS_BEFORE_SLEEP = 2000  # A worker that sleeps frees its processor for one that the system has set aside.
 
 
 class Gang(Struct):
@@ -43,6 +44,8 @@ class Gang(Struct):
     started: int  # How many helpers exist.
     task: Callable[[int], None]  # Takes a worker's number, and ends once `find_work` fails.
     calls: Atomic[i32]  # Helpers sleep on this.
+    events: Atomic[i32]  # Counts what a waiting worker may be waiting for.
+    sleepers: Atomic[i32]
     present: Atomic[i32]  # The helpers that have joined and not yet left.
 
     lock: Inline[Mutex]  # Guards what follows.
@@ -52,6 +55,11 @@ class Gang(Struct):
 
 
 gang = static(Gang)
+
+
+def thread_nanos() -> int:
+    """The processor time that this thread has used."""
+    return clock_nanos(libc.CLOCK_THREAD_CPUTIME_ID)
 
 
 def start_native_thread(body: CFunction[[Address], Address], argument: int) -> bool:
@@ -85,6 +93,7 @@ def _serve(argument: Address) -> Address:
         if _join():
             gang.task(int(argument))
             gang.present.fetch_add(-1)
+            _announce()
         futex_wait(gang.calls, calls)
 
 
@@ -108,12 +117,14 @@ def share_work(stack: List[u32]) -> None:
         stack.length -= count
         copy_bytes(stack.elements, stack.elements + count, len(stack) * size_of(u32))
         gang.wants_work.store_release(0)
+    _announce()
 
 
 def find_work(stack: List[u32]) -> bool:
     """Wait until there is work to put on an empty stack, or until no worker has any."""
     gang.busy.fetch_add(-1)
     while True:
+        events = gang.events.load_sequential()
         with gang.lock:
             if len(gang.offered) > 0:
                 for _ in range((len(gang.offered) + gang.size - 2) // (gang.size - 1)):
@@ -123,22 +134,31 @@ def find_work(stack: List[u32]) -> bool:
             if gang.busy.load_acquire() == 0:
                 gang.is_open = False
                 gang.wants_work.store_relaxed(0)
+                _announce()
                 return False
             gang.wants_work.store_relaxed(1)
-        spins = 0
-        while gang.wants_work.load_acquire() != 0 and gang.busy.load_acquire() != 0:
-            spins = _wait_a_moment(spins)
+        _await_event(events)
 
 
 def await_helpers() -> None:
-    spins = 0
-    while gang.present.load_acquire() != 0:
-        spins = _wait_a_moment(spins)
+    while True:
+        events = gang.events.load_sequential()
+        if gang.present.load_sequential() == 0:
+            return
+        _await_event(events)
 
 
-def _wait_a_moment(spins: int) -> int:
-    if spins < SPINS_BEFORE_YIELD:
+def _announce() -> None:
+    gang.events.fetch_add(1)
+    if gang.sleepers.load_sequential() > 0:
+        futex_wake(gang.events)
+
+
+def _await_event(seen: int) -> None:
+    for _ in range(SPINS_BEFORE_SLEEP):
+        if gang.events.load_acquire() != seen:
+            return
         spin_hint()
-    else:
-        libc.sched_yield()
-    return spins + 1
+    gang.sleepers.fetch_add(1)
+    futex_wait(gang.events, seen)
+    gang.sleepers.fetch_add(-1)

@@ -5,10 +5,10 @@ from __future__ import annotations
 from samovar.lowlevel import NULL, Ref, futex_wait
 from samovar.vm.heap.access import keep_alive
 from samovar.vm.heap.collector import collect_everything, history
-from samovar.vm.heap.references import NANOS_PER_MILLI, pending, referent_slot
+from samovar.vm.heap.references import pending, referent_slot
 from samovar.vm.heap.strings import intern_string
 from samovar.vm.heap.usage import committed_bytes, max_bytes, used_bytes
-from samovar.vm.launch.clock import monotonic_nanos
+from samovar.vm.launch.clock import NANOS_PER_MILLI, monotonic_nanos
 from samovar.vm.launch.flags import flag
 from samovar.vm.launch.options import options
 from samovar.vm.launch.statistics import counter

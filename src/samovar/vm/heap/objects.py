@@ -23,7 +23,7 @@ from samovar.lowlevel import (
     u64,
 )
 from samovar.spec.layout import ARRAY_BASE_OFFSET, ARRAY_LENGTH_OFFSET, OBJECT_ALIGNMENT
-from samovar.vm.heap.shapes import EXTENSION_SIZE, Extension, Form, Shape
+from samovar.vm.heap.shapes import EXTENSION_SIZE, MAPPED_SLOTS, Extension, Form, Shape
 from samovar.vm.linking.classes import Class
 
 if TYPE_CHECKING:
@@ -139,9 +139,10 @@ def has_simple_slots(shape: Shape) -> bool:
 
 
 def mapped_slots(start: Address, shape: Shape) -> Iterator[Ptr[Ref]]:
+    """The last first, so that a stack of their objects gives back the first field's first, as programs walk them."""
     remaining = shape.slot_map
     while remaining != 0:
-        yield slot_at(start, 0) + trailing_zeros(remaining)
+        yield slot_at(start, 0) + (MAPPED_SLOTS - 1 - trailing_zeros(remaining))
         remaining &= remaining - 1
 
 

@@ -25,7 +25,7 @@ from samovar.lowlevel import (
 from samovar.vm.heap.cards import dirty_slot
 from samovar.vm.heap.objects import shape_at, slot_at
 from samovar.vm.heap.shapes import Form
-from samovar.vm.launch.clock import monotonic_nanos
+from samovar.vm.launch.clock import NANOS_PER_MILLI, monotonic_nanos
 from samovar.vm.launch.flags import flag
 from samovar.vm.linking.known import KnownClass
 
@@ -38,7 +38,6 @@ SOFT_CLOCK = SOFT_REFERENCE.field("clock", "J")
 SOFT_TIMESTAMP = SOFT_REFERENCE.field("timestamp", "J")
 
 SOFT_LIFETIME = flag("SoftRefLRUPolicyMSPerMB", 1000, "How long an unused soft reference lives, per free megabyte.")
-NANOS_PER_MILLI = 1_000_000
 KEEP_ALL_SOFT = -(1 << 63)
 CLEAR_ALL_SOFT = (1 << 63) - 1
 

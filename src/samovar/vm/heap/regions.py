@@ -50,7 +50,7 @@ CANDIDATE = 5  # Old, and worth evacuating: the references into it are remembere
 YOUNG = 6
 YOUNG_LARGE = 7
 THREATENED_LARGE = 8  # During a collection: a young large object that has not been reached yet.
-EVACUATING = 9  # During a collection. Its objects move to the age `state - EVACUATING`, where 0 stands for old.
+EVACUATING = 9  # During a collection. The age of its objects is `state - EVACUATING`.
 
 
 class Region(Struct):
@@ -58,6 +58,7 @@ class Region(Struct):
     top: Address  # The end of its objects. That of a large object lies in a later region.
     head: Region  # Itself, or the first region of the large object that it is part of.
     age: int  # How many collections its young objects have survived.
+    is_resident: bool  # It takes up memory.
     is_touched: bool  # It has been used, and its memory not given back since. Otherwise it began as zeros.
     holds_critical: bool  # At the last collection, native code was using one of its arrays, which stayed.
     mark_top: Address  # What lies from here on was allocated after marking began, and counts as live.

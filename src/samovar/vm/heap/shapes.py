@@ -7,7 +7,8 @@ from enum import IntEnum
 from samovar.lowlevel import Ref, Span, Struct, align_up, i32, u32, u64
 from samovar.spec.layout import FLAT_SHIFT, OBJECT_ALIGNMENT, REFERENCE_SIZE
 
-MAPPED_BYTES = 64 * REFERENCE_SIZE  # How much of an object `Shape.slot_map` describes.
+MAPPED_SLOTS = 64  # How much of an object `Shape.slot_map` describes.
+FLAT_SHIFT = 20  # So large that `try_new_array` fails for any flat array that has elements.
 
 
 class Form(IntEnum):
@@ -39,7 +40,7 @@ MIRROR_PREFIX = EXTENSION_SIZE
 class Shape(Struct):
     form: Form
     size: i32  # Of an instance, aligned, without any extension.
-    slot_map: u64  # Bit n is set when there is a reference at offset 4n.
+    slot_map: u64  # Bit 63 - n is set when there is a reference at offset 4n.
     far_offsets: Span[u32]  # Every reference's offset, but only if `slot_map` cannot hold them all.
     element_size: i32
     element_shift: i32  # The logarithm of that size, or FLAT_SHIFT.
@@ -52,11 +53,11 @@ class Shape(Struct):
         self.form = form
         self.size = align_up(size, OBJECT_ALIGNMENT)
         self.is_leaf = form == Form.PLAIN and len(offsets) == 0
-        if any(offset >= MAPPED_BYTES for offset in offsets):
+        if any(offset >= MAPPED_SLOTS * REFERENCE_SIZE for offset in offsets):
             self.far_offsets = offsets
             return
         for offset in offsets:
-            self.slot_map |= u64(1) << (offset // REFERENCE_SIZE)
+            self.slot_map |= u64(1) << (MAPPED_SLOTS - 1 - offset // REFERENCE_SIZE)
 
     def describe_arrays(self, element_shift: int, holds_references: bool) -> None:
         self.form = Form.REFERENCE_ARRAY if holds_references else Form.LEAF_ARRAY

@@ -1,16 +1,16 @@
-"""How large eden is, how long objects stay young, and when the old regions are collected.
+"""How large eden is, and when the old regions are collected.
 
-Eden starts small enough to stay in the processor's cache, and grows only while pauses take a noticeable share of the
-time. The old regions are marked once they outgrow the last live set by a fixed proportion.
+Eden starts small enough to stay in the processor's cache. It grows only while a larger one would save a noticeable
+share of the time: objects that last are copied once whatever its size, so their cost does not count.
 """
 
 from __future__ import annotations
 
-from typing import Annotated
-
-from samovar.lowlevel import Length, Ptr, Struct, static
+from samovar.lowlevel import Struct, static
 from samovar.vm.heap.regions import REGION_SIZE
 from samovar.vm.heap.space import regions_for, space
+from samovar.vm.heap.survival import OLD_AGE, survival
+from samovar.vm.launch.clock import NANOS_PER_MILLI
 from samovar.vm.launch.flags import flag
 from samovar.vm.launch.options import MIB, options
 
@@ -19,18 +19,15 @@ MARKING_OCCUPANCY = flag(
     "InitiatingHeapOccupancyPercent", 45, "If given, marking starts when the old regions fill this much of the heap."
 )
 
-MAX_AGE = 4
 SMALLEST_EDEN = 8 * MIB // REGION_SIZE
-EDEN_ALLOWANCE = 32 * MIB // REGION_SIZE  # Eden may grow to this, or to the size of the rest of the heap.
-SMALLEST_OLD_GROWTH = 16 * MIB // REGION_SIZE
-OLD_GROWTH = 0.6
-GROWING_OVERHEAD = 0.03
-SHRINKING_OVERHEAD = 0.005
-OVERHEAD_MEMORY = 0.7  # The weight of the past in the running averages.
-LASTING_SURVIVAL = 0.7  # When this much of the oldest young objects survives, keeping them young was a waste.
-NEGLIGIBLE_FRACTION = 128  # Survivors that take up less than this part of eden are cheap to copy again.
-PROBE_INTERVAL = 16  # While all survivors are tenured at once, this often some are kept young to see how they fare.
-NANOS_PER_MILLI = 1_000_000
+EDEN_ALLOWANCE = 32 * MIB // REGION_SIZE  # Eden may grow to this, or to half the live set.
+GROWING_OVERHEAD = 0.02
+SHRINKING_OVERHEAD = 0.004
+OVERHEAD_MEMORY = 0.7  # The weight of the past in the running sums.
+SLOWEST_COPY = 4  # In nanoseconds a byte. Evacuation that takes longer was spent on cards that led nowhere.
+
+SMALLEST_HEADROOM = 16 * MIB // REGION_SIZE
+MARKING_DUTY = 4  # The headroom aims to keep the marker busy for one part in this many.
 
 
 class Sizing(Struct):
@@ -39,66 +36,52 @@ class Sizing(Struct):
     min_regions: int
     max_regions: int
     eden_regions: int
+    live: int  # As the last marking found it.
     marking_threshold: int  # Marking starts when this many are in use, apart from eden.
-    tenuring_age: int  # A survivor that is already this old is promoted.
-    tenures_all: bool  # In this collection alone.
-
+    used_after: int  # The last collection.
     collections: int
-    survived: Annotated[Ptr[int], Length(MAX_AGE + 1)]  # In the last one, the bytes copied to each age. 0 is old.
-    oldest_bytes: int  # Those that the collection before left at the tenuring age.
-    unprobed: int
-    average_pause: float
-    average_interval: float
+    avoidable_nanos: float
+    elapsed_nanos: float
 
     def start(self) -> None:
         self.max_regions = regions_for(options.max_heap)
         self.min_regions = min(regions_for(options.initial_heap), self.max_regions)
-        self.tenuring_age = 1
-        self._resize_eden(max(SMALLEST_EDEN, self.min_regions // 8))
-        self._set_threshold(0, 0)
+        self._resize_eden(SMALLEST_EDEN)
+        self.after_marking(0, 0, 0)
 
     @property
     def capacity(self) -> int:
         """What the heap expects to need until the next cycle."""
         return min(max(self.min_regions, max(self.marking_threshold, space.used) + self.eden_regions), self.max_regions)
 
+    def coming_use(self) -> int:
+        """How many regions may be in use at the height of the next collection."""
+        return self.used_after + self.eden_regions + regions_for(survival.young_copied * 3 // 2)
+
     def wants_marking(self, used: int) -> bool:
         if MARKING_OCCUPANCY.given:
             return used * 100 >= MARKING_OCCUPANCY.value * self.capacity
         return used >= self.marking_threshold
 
-    def after_young(self, pause_nanos: int, interval_nanos: int, is_typical: bool) -> None:
-        """A collection is not typical if it tenured everything, or evacuated old regions too."""
-        if is_typical:
-            self._choose_tenuring_age()
-        self.oldest_bytes = self.survived[self.tenuring_age] if self.tenuring_age > 0 else 0
-        self.average_pause = self.average_pause * OVERHEAD_MEMORY + float(pause_nanos)
-        self.average_interval = self.average_interval * OVERHEAD_MEMORY + float(interval_nanos)
-        overhead = self.average_pause / self.average_interval
+    def after_young(self, pause_nanos: int, evacuation_nanos: int, interval_nanos: int) -> None:
+        survival.learn()
+        copied = survival.young_copied + survival.copied[OLD_AGE]
+        lasting = copied - survival.short_lived
+        lasting_nanos = min(evacuation_nanos * lasting // max(copied, 1), lasting * SLOWEST_COPY)
+        self.avoidable_nanos = self.avoidable_nanos * OVERHEAD_MEMORY + float(pause_nanos - lasting_nanos)
+        self.elapsed_nanos = self.elapsed_nanos * OVERHEAD_MEMORY + float(interval_nanos)
+        overhead = self.avoidable_nanos / self.elapsed_nanos
+        goal = PAUSE_GOAL.value * NANOS_PER_MILLI
         eden = self.eden_regions
-        if pause_nanos > PAUSE_GOAL.value * NANOS_PER_MILLI:
-            eden = eden * PAUSE_GOAL.value * NANOS_PER_MILLI // pause_nanos * 3 // 4
-        elif overhead > GROWING_OVERHEAD and 2 * pause_nanos < PAUSE_GOAL.value * NANOS_PER_MILLI:
-            eden = max(eden, min(eden * 3 // 2 + 1, max(EDEN_ALLOWANCE, max(space.used, self.min_regions // 3))))
+        if pause_nanos > goal:
+            eden = eden * goal // pause_nanos * 3 // 4
+        elif overhead > GROWING_OVERHEAD and 2 * pause_nanos < goal:
+            eden = min(eden * 5 // 4 + 1, max(EDEN_ALLOWANCE, max(self.live // 2, self.min_regions // 3)))
+        elif eden < SMALLEST_EDEN and 2 * pause_nanos < goal:
+            eden += 1
         elif overhead < SHRINKING_OVERHEAD:
             eden = min(eden, max(eden * 7 // 8, SMALLEST_EDEN))
         self._resize_eden(eden)
-
-    def _choose_tenuring_age(self) -> None:
-        copied = 0
-        for age in range(MAX_AGE + 1):
-            copied += self.survived[age]
-        if copied * NEGLIGIBLE_FRACTION < self.eden_regions * REGION_SIZE:
-            self.tenuring_age = min(self.tenuring_age + 1, MAX_AGE)
-        elif self.tenuring_age == 0:
-            self.unprobed += 1
-            if self.unprobed % PROBE_INTERVAL == 0:
-                self.tenuring_age = 1
-        elif self.oldest_bytes > 0:
-            if float(self.survived[0]) > LASTING_SURVIVAL * float(self.oldest_bytes):
-                self.tenuring_age -= 1
-            elif self.survived[0] * NEGLIGIBLE_FRACTION > self.eden_regions * REGION_SIZE:
-                self.tenuring_age = min(self.tenuring_age + 1, MAX_AGE)
 
     def _resize_eden(self, wanted: int) -> None:
         """Unless -Xmn fixes it, eden leaves half of the room that remains for its survivors."""
@@ -108,18 +91,19 @@ class Sizing(Struct):
             wanted = min(wanted, (self.max_regions - space.used) // 2)
         self.eden_regions = max(wanted, 1)
 
-    def after_marking(self, live_bytes: int, freeable_bytes: int) -> None:
-        self._set_threshold(regions_for(live_bytes), space.used - regions_for(freeable_bytes))
+    def after_marking(self, live: int, retained: int, growth: int) -> None:
+        """`retained` is what the live set will occupy, and `growth` what was promoted while it was being marked.
+
+        Near the limit, the next marking starts early enough to finish before the heap fills.
+        """
+        self.live = live
+        headroom = max(min(max(growth * MARKING_DUTY, live // 2), live * 3 // 2), SMALLEST_HEADROOM)
+        wanted = max(retained + headroom, self.min_regions // 2)
+        self.marking_threshold = min(wanted, retained + (self.max_regions - retained) // 3)
 
     def after_full(self) -> None:
-        self._set_threshold(space.used, space.used)
+        self.after_marking(space.used, space.used, 0)
         self._resize_eden(max(self.eden_regions, SMALLEST_EDEN))
-
-    def _set_threshold(self, live: int, used: int) -> None:
-        """Near the limit, marking starts early enough to finish before the heap fills."""
-        wanted = max(live + max(int(float(live) * OLD_GROWTH), SMALLEST_OLD_GROWTH), self.min_regions // 2)
-        wanted = max(wanted, used + SMALLEST_OLD_GROWTH // 2)
-        self.marking_threshold = min(wanted, live + (self.max_regions - live) // 3)
 
 
 sizing = static(Sizing)

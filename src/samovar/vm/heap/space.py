@@ -40,7 +40,7 @@ from samovar.vm.heap.regions import (
 )
 
 HUGE_PAGE_SIZE = 2 << 20
-REGIONS_PER_HUGE_PAGE = HUGE_PAGE_SIZE // REGION_SIZE
+SMALL_PAGED = 4 << 20  # The bottom of the heap has small pages, since a short program may need only a few.
 COPYING_SLACK = 256 << 20  # For the part-filled regions of every worker and age.
 PLACEMENT_STEP = 256 << 20
 ANONYMOUS = libc.MAP_PRIVATE | libc.MAP_ANONYMOUS | machine().map_no_reserve
@@ -81,10 +81,11 @@ def _reserve(size: int) -> bool:
         flags = ANONYMOUS | libc.MAP_FIXED_NOREPLACE
         start = libc.mmap(reinterpret(Address, wanted), size, libc.PROT_READ | libc.PROT_WRITE, flags, -1, 0)
         if int(start) == wanted:
-            libc.madvise(start, size, libc.MADV_HUGEPAGE)
+            libc.madvise(start, SMALL_PAGED, libc.MADV_NOHUGEPAGE)
+            libc.madvise(start + SMALL_PAGED, max(size - SMALL_PAGED, 0), libc.MADV_HUGEPAGE)
             layout.first = wanted >> REGION_SHIFT
             layout.high = layout.first
-            layout.limit = ((wanted + size) >> REGION_SHIFT) - 1  # Copying reads a little past an object's end.
+            layout.limit = (wanted + size) >> REGION_SHIFT
             space.lowest_free = layout.first
             return True
         if int(start) != libc.MAP_FAILED:  # An old kernel took the address as a hint.
@@ -132,6 +133,7 @@ def occupy_region(index: int, state: int) -> None:
     region.sweep_top = region.start
     region.age = 0
     region.live = 0
+    region.is_resident = True
     region.become(state)
     clean_cards(region.start, region.end)
     layout.high = max(layout.high, index + 1)
@@ -163,26 +165,3 @@ def forget_groups(region: Region) -> None:
     groups = layout.card_groups + card_index(region.start)
     if any(groups[card] != 0 for card in range(CARDS_PER_REGION)):
         fill_bytes(groups, 0, CARDS_PER_REGION * size_of(u32))
-
-
-def give_back_memory(kept: int) -> None:
-    """Return free memory to the system, in whole huge pages, but for the lowest `kept` free regions."""
-    with space.lock:
-        floor = layout.first
-        while floor < layout.high and kept > 0:
-            if layout.states[floor] == FREE:
-                kept -= 1
-            floor += 1
-    for first in range(align_up(floor, REGIONS_PER_HUGE_PAGE), layout.high, REGIONS_PER_HUGE_PAGE):
-        with space.lock:
-            _give_back_page(first)
-
-
-def _give_back_page(first: int) -> None:
-    end = first + REGIONS_PER_HUGE_PAGE
-    if any(layout.states[index] != FREE for index in range(first, end)):
-        return
-    if any(layout.regions[index].is_touched for index in range(first, end)):
-        libc.madvise(reinterpret(Address, first << REGION_SHIFT), HUGE_PAGE_SIZE, libc.MADV_DONTNEED)
-        for index in range(first, end):
-            layout.regions[index].is_touched = False

@@ -1,7 +1,7 @@
 """After marking: choose the old regions worth evacuating, and turn the dead objects of the others into gaps.
 
-The *candidates* are split into groups, one for each mixed collection. Sweeping also notes which cards point into which
-groups; stores that follow it are caught by the card table.
+The *candidates* are split into groups, and each mixed collection takes one or more. Sweeping also notes which cards
+point into which groups; stores that follow it are caught by the card table.
 """
 
 from __future__ import annotations
@@ -31,15 +31,22 @@ from samovar.vm.heap.space import space
 
 MAX_GROUPS = 32  # The bits in an entry of `layout.card_groups`.
 SMALLEST_GROUP = 2 << 20  # In live bytes.
+PACE = 2
 LIVE_STEP = REGION_SIZE // 16
-MOST_LIVE = REGION_SIZE * 11 // 16  # Copying a fuller region frees too little.
+MOST_LIVE = REGION_SIZE * 10 // 16  # Copying a fuller region frees too little.
 WORTHWHILE_FRACTION = 20  # There are no mixed collections unless they would free this part of the old regions.
 
 
 class Candidates(Struct):
     regions: Inline[List[Region]]  # The emptiest first.
     group_count: int
+    group_size: int  # In live bytes.
     next_group: int
+
+    def next_groups(self, promoted: int) -> int:
+        """The mask of those to evacuate next: enough to stay well ahead of the bytes that each collection promotes."""
+        count = min(PACE * promoted // self.group_size + 1, self.group_count - self.next_group)
+        return ((1 << count) - 1) << self.next_group
 
 
 candidates = static(Candidates)
@@ -62,10 +69,10 @@ def choose_candidates() -> int:
     candidates.group_count = 0
     if freed * WORTHWHILE_FRACTION < old or freed < 2 * REGION_SIZE:
         return 0
-    group_size = max(live // MAX_GROUPS + 1, SMALLEST_GROUP)
+    candidates.group_size = max(live // MAX_GROUPS + 1, SMALLEST_GROUP)
     live = 0
     for region in candidates.regions:
-        region.group = live // group_size
+        region.group = live // candidates.group_size
         region.become(CANDIDATE)
         candidates.group_count = region.group + 1
         live += region.live

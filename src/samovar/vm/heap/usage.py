@@ -8,7 +8,7 @@ from samovar.vm.heap.mutator import Mutator
 from samovar.vm.heap.regions import REGION_SIZE, YOUNG, regions_in_use
 from samovar.vm.heap.sizing import sizing
 from samovar.vm.heap.space import space
-from samovar.vm.launch.clock import uptime_nanos
+from samovar.vm.launch.clock import NANOS_PER_MILLI, uptime_nanos
 from samovar.vm.launch.options import MIB, options
 from samovar.vm.launch.statistics import counter
 from samovar.vm.threads.safepoints import all_threads, world
@@ -78,7 +78,7 @@ def log_pause(kind: str, regions_before: int, nanos: int) -> None:
 
 
 def log_line(text: str) -> None:
-    write_text(libc.STDOUT, f"[{_thousandths(uptime_nanos() // 1_000_000)}s][info][gc] {text}\n")
+    write_text(libc.STDOUT, f"[{_thousandths(uptime_nanos() // NANOS_PER_MILLI)}s][info][gc] {text}\n")
 
 
 def _thousandths(count: int) -> str:

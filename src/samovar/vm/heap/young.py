@@ -1,4 +1,4 @@
-"""A young collection: evacuate every young region, and perhaps one group of old candidates, which makes it *mixed*."""
+"""A young collection: evacuate every young region, and with them some groups of old candidates if it is *mixed*."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from samovar.lowlevel import NULL, Address, Atomic, Inline, Length, List, Ptr, R
 from samovar.vm.heap.cards import CardRun, dirty_cards, dirty_cards_of_groups, take_dirty_cards
 from samovar.vm.heap.critical import critical_arrays
 from samovar.vm.heap.evacuation import Evacuator, is_unreached
-from samovar.vm.heap.gang import MAX_WORKERS, await_helpers, find_work, gang
+from samovar.vm.heap.gang import MAX_WORKERS, await_helpers, find_work, gang, thread_nanos
 from samovar.vm.heap.objects import FORWARDED, first_half, header_at, make_header
 from samovar.vm.heap.references import process_references
 from samovar.vm.heap.regions import (
@@ -25,11 +25,10 @@ from samovar.vm.heap.regions import (
     state_of,
 )
 from samovar.vm.heap.roots import registry
-from samovar.vm.heap.sizing import MAX_AGE, sizing
 from samovar.vm.heap.space import forget_groups, free_region, space
 from samovar.vm.heap.strong_roots import gather_roots
+from samovar.vm.heap.survival import AGES, OLD_AGE, survival
 
-NO_GROUP = -1
 RUNS_PER_CLAIM = 16
 RUNS_BEFORE_HELP = 2048
 
@@ -50,23 +49,20 @@ class YoungCollection(Struct):
 _collection = static(YoungCollection)
 
 
-def collect_young(group: int, skips_unmarked: bool) -> None:
-    """The world is stopped and the buffers are retired. This leaves what survived in `sizing.survived`."""
+def collect_young(groups: int, skips_unmarked: bool) -> int:
+    """The world is stopped and the buffers are retired. `groups` is a mask. Returns how long the copying took."""
     for index in range(gang.size):
-        worker = _collection.workers[index]
-        worker.is_parallel = index > 0
-        worker.discovers = True
-        worker.skips_unmarked = skips_unmarked
-        worker.refills = 0
+        _collection.workers[index].prepare(index > 0, skips_unmarked)
     leader = _collection.workers[0]
-    _choose_regions(group)
+    _choose_regions(groups)
     roots = gather_roots(THREATENED_LARGE)
     _hold_critical_arrays()
-    if group != NO_GROUP:
-        dirty_cards_of_groups(1 << group)
+    if groups != 0:
+        dirty_cards_of_groups(groups)
         _list_threatened_roots()
     take_dirty_cards(_collection.runs)
     _collection.next_run.store_relaxed(0)
+    start = thread_nanos()
     if len(_collection.runs) >= RUNS_BEFORE_HELP:
         leader.go_parallel()
     for slot in roots:
@@ -76,8 +72,10 @@ def collect_young(group: int, skips_unmarked: bool) -> None:
             leader.visit_rarely(root.slot, is_old=False)
     evacuate_with_gang(0)
     await_helpers()
+    nanos = thread_nanos() - start
     _settle_weak_references(leader)
     _finish()
+    return nanos
 
 
 def evacuate_with_gang(number: int) -> None:
@@ -92,7 +90,9 @@ def evacuate_with_gang(number: int) -> None:
         worker.drain()
 
 
-def _choose_regions(group: int) -> None:
+def _choose_regions(groups: int) -> None:
+    for age in range(AGES):
+        survival.present[age] = 0
     for region in regions_in_use():
         region.holds_critical = False
     for start in critical_arrays():
@@ -100,17 +100,17 @@ def _choose_regions(group: int) -> None:
     _collection.evacuated.clear()
     for region in regions_in_use():
         if region.state == YOUNG:
-            stays_young = region.age < sizing.tenuring_age and not sizing.tenures_all
-            region.become(EVACUATING + (region.age + 1 if stays_young else 0))
+            survival.present[region.age] += region.used
+            region.become(EVACUATING + region.age)
         elif region.state == YOUNG_LARGE:
             region.become(THREATENED_LARGE)
-        elif region.state == CANDIDATE and region.group == group:
+        elif region.state == CANDIDATE and groups >> region.group & 1 != 0:
             if region.holds_critical:
                 region.become(OLD)
                 dirty_cards(region.start, region.top)  # Its pointers into its own group were never recorded.
                 continue
             forget_groups(region)
-            region.become(EVACUATING)
+            region.become(EVACUATING + OLD_AGE)
         else:
             continue
         _collection.evacuated.append(region)
@@ -157,16 +157,15 @@ def _settle_weak_references(leader: Evacuator) -> None:
 
 
 def _finish() -> None:
-    for age in range(MAX_AGE + 1):
-        sizing.survived[age] = 0
+    for age in range(AGES):
+        survival.copied[age] = 0
         for index in range(gang.size):
             destination = _collection.workers[index].destinations[age]
-            if age == 0:
+            if age == OLD_AGE:
                 destination.publish()  # The next collection goes on filling this old region.
             else:
                 destination.close()
-            sizing.survived[age] += destination.copied
-            destination.copied = 0
+            survival.copied[age] += _collection.workers[index].copied[age]
     for held in _collection.held:
         header_at(held.start)[0] = held.header
         region_at(held.start).become(YOUNG)
@@ -180,4 +179,4 @@ def _finish() -> None:
 def close_old_destinations() -> None:
     """Stop promoting into regions that marking or compaction is about to take charge of."""
     for index in range(gang.size):
-        _collection.workers[index].destinations[0].close()
+        _collection.workers[index].destinations[OLD_AGE].close()
