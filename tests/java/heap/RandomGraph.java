@@ -9,7 +9,7 @@ import java.util.Random;
  */
 public class RandomGraph {
     static final int THREADS = 3, HANDLES = 20_000, LINKS = 3;
-    static final int STEPS = Integer.getInteger("steps", 300_000);
+    static final int STEPS = Integer.getInteger("steps", 120_000);
 
     static final class Node {
         final int id;

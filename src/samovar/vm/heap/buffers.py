@@ -39,7 +39,6 @@ class Nursery(Struct):
     eden: Region | None  # The region that buffers are being cut from.
     taken: int  # The regions taken for young objects since the last collection.
     stress_count: int
-    pause_wanted: bool  # Concurrent marking needs the next thread that asks for memory to stop the world.
 
 
 nursery = static(Nursery)
@@ -97,10 +96,9 @@ def _allocate_in_buffer(mutator: Mutator, size: int) -> Address:
 
 
 def _allocate_collecting(mutator: Mutator, size: int, is_pinned: bool) -> Address:
-    from samovar.vm.heap.collector import make_room, pause_for_marker
+    from samovar.vm.heap.collector import keep_pace, make_room
 
-    if nursery.pause_wanted:
-        pause_for_marker()
+    keep_pace(regions_for(size))
     has_collected = False
     while True:
         collections = sizing.collections

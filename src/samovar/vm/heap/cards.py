@@ -17,6 +17,7 @@ from samovar.lowlevel import (
     align_up,
     fill_bytes,
     inline,
+    prefetch,
     reinterpret,
     u64,
     unlikely,
@@ -36,6 +37,7 @@ from samovar.vm.heap.regions import (
     regions_in_use,
 )
 
+CACHE_LINE = 64
 CARDS_PER_WORD = 8
 WORDS_PER_STRIDE = 8
 CARDS_PER_STRIDE = CARDS_PER_WORD * WORDS_PER_STRIDE  # Also the longest run, so that workers can share the runs evenly.
@@ -47,6 +49,12 @@ class CardRun(Struct):
     first_object: Address  # It covers `start`, and may be a gap.
     start: Address
     end: Address
+
+    @inline
+    def prefetch(self) -> None:
+        prefetch(self.first_object)
+        for offset in range(0, CARD_SIZE, CACHE_LINE):
+            prefetch(self.start + offset)
 
 
 @inline

@@ -7,15 +7,18 @@ from typing import TYPE_CHECKING
 
 from samovar.lowlevel import Struct, bit_count, static
 from samovar.vm.exceptions import out_of_memory
+from samovar.vm.heap.adoption import adopt_young_regions, can_adopt
 from samovar.vm.heap.buffers import nursery, retire_buffer
 from samovar.vm.heap.compaction import collect_fully
 from samovar.vm.heap.cycle import (
     Phase,
     abandon_cycle,
+    await_progress,
     background_held,
     cycle,
     finish_marking,
     free_bytes,
+    is_behind,
     start_marking,
 )
 from samovar.vm.heap.gang import gang, thread_nanos
@@ -27,6 +30,7 @@ from samovar.vm.heap.space import find_free_run, space, unused_reserve
 from samovar.vm.heap.survival import AGES, survival
 from samovar.vm.heap.sweeping import candidates
 from samovar.vm.heap.usage import (
+    ADOPTION_COUNT,
     FULL_COUNT,
     FULL_NANOS,
     MIXED_COUNT,
@@ -51,6 +55,7 @@ CONCURRENT_THREADS = flag("ConcGCThreads", 1, "With 0, full collections take the
 STRESS_FULL_INTERVAL = 64  # One in this many of -XX:CollectEvery's collections is full.
 
 NORMAL = "Young (Normal) (Evacuation Pause)"
+ADOPTION = "Young (Normal) (Promotion In Place)"
 STARTING = "Young (Concurrent Start) (Evacuation Pause)"
 MIXED = "Young (Mixed) (Evacuation Pause)"
 COMPACTION = "Full (Compaction Pause)"
@@ -132,9 +137,13 @@ def collect_for_stress() -> None:
             _collect_young()
 
 
-def pause_for_marker() -> None:
-    with _heap_stopped():
-        _remark()
+def keep_pace(regions: int) -> None:
+    """A thread is about to take memory, so it serves the concurrent cycle first."""
+    if is_behind():
+        await_progress(regions)
+    if cycle.phase == Phase.MARKED:
+        with _heap_stopped():
+            _remark()
 
 
 def _remark() -> None:
@@ -151,21 +160,41 @@ def _collect_young(wants_marking: bool = False) -> None:
     if (is_due and not is_concurrent) or not _can_evacuate(groups):
         _collect_fully(COMPACTION, soft_cutoff(free_bytes()))
         return
-    survival.tenures_all = is_due
-    with _pause(STARTING if is_due else NORMAL if groups == 0 else MIXED, YOUNG_COUNT, YOUNG_NANOS):
+    if _should_adopt():
+        _adopt(starts_marking=is_due)
+    else:
+        _evacuate(groups, starts_marking=is_due)
+    history.last_young_end = monotonic_nanos()
+    _start_new_eden()
+
+
+def _should_adopt() -> bool:
+    has_candidates = cycle.phase >= Phase.SWEEPING and candidates.group_count > 0
+    return not has_candidates and survival.favours_adoption(nursery.taken, space.used - nursery.taken) and can_adopt()
+
+
+def _adopt(starts_marking: bool) -> None:
+    with _pause(STARTING if starts_marking else ADOPTION, YOUNG_COUNT, YOUNG_NANOS):
+        adopt_young_regions()
+        if starts_marking:
+            start_marking()
+    survival.adopted += nursery.taken
+    ADOPTION_COUNT.add()
+
+
+def _evacuate(groups: int, starts_marking: bool) -> None:
+    survival.tenures_all = starts_marking
+    with _pause(STARTING if starts_marking else NORMAL if groups == 0 else MIXED, YOUNG_COUNT, YOUNG_NANOS):
         evacuation_nanos = collect_young(groups, skips_unmarked=cycle.phase == Phase.SWEEPING)
-        if is_due:
+        if starts_marking:
             start_marking()
         if groups != 0:
             MIXED_COUNT.add()
             candidates.next_group += bit_count(groups)
             if candidates.next_group == candidates.group_count:
                 cycle.phase = Phase.IDLE
-    now = monotonic_nanos()
-    interval = now - max(history.last_young_end, options.start_nanos)
-    history.last_young_end = now
+    interval = monotonic_nanos() - max(history.last_young_end, options.start_nanos)
     sizing.after_young(history.work_nanos, evacuation_nanos, interval)
-    _start_new_eden()
 
 
 def _can_evacuate(groups: int) -> bool:

@@ -154,9 +154,7 @@ def _update_root_sets() -> None:
     for root_set in registry.sets:
         for root in root_set.roots():
             root.value = _forwarded(root.value)
-    for root in registry.young:
-        root.is_listed = False
-    registry.young.clear()
+    registry.forget_young()
 
 
 def _move_and_update(region: Region) -> None:

@@ -14,7 +14,6 @@ from typing import TYPE_CHECKING
 
 from samovar.lowlevel import Address, Atomic, Condition, Inline, Mutex, Struct, c_callable, i32, libc, static
 from samovar.vm.heap.bitmap import clear_marks
-from samovar.vm.heap.buffers import nursery
 from samovar.vm.heap.gang import start_native_thread
 from samovar.vm.heap.marking import marker
 from samovar.vm.heap.pinning import pinned
@@ -26,12 +25,14 @@ from samovar.vm.heap.snapshot import hand_over_log, snapshot
 from samovar.vm.heap.space import free_region, regions_for, space
 from samovar.vm.heap.sweeping import abandon_candidates, candidates, choose_candidates, sweep_region
 from samovar.vm.heap.young import close_old_destinations
-from samovar.vm.threads.safepoints import all_threads
+from samovar.vm.threads.safepoints import all_threads, blocked
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
 OBJECTS_PER_STEP = 2048
+STEPS_PER_REGION = 8
+WAIT_MICROS = 20
 IDLE_NANOS = 3 * libc.NANOS_PER_SECOND  # With no pause for this long, free memory goes back to the system.
 
 
@@ -49,6 +50,8 @@ class Cycle(Struct):
     must_yield: Atomic[i32]
     has_thread: bool
     phase: Phase
+    steps: Atomic[int]  # How many steps of marking or sweeping there have been.
+    overrun: int  # Once this many regions are in use, allocation waits for the cycle.
     next_swept: int  # A region's index.
     wants_touching: bool  # The heap has grown, so the next collection may need pages that it has never had.
     wants_trimming: bool  # The heap has shrunk, so there may be memory to give back.
@@ -90,7 +93,6 @@ def _step() -> bool:
     elif cycle.phase == Phase.MARKING:
         if marker.advance(OBJECTS_PER_STEP):
             cycle.phase = Phase.MARKED
-            nursery.pause_wanted = True
     elif cycle.phase == Phase.SWEEPING:
         sweep_region(cycle.next_swept)
         cycle.next_swept += 1
@@ -102,7 +104,24 @@ def _step() -> bool:
         _trim(2 * sizing.capacity - space.used)
     else:
         return False
+    cycle.steps.fetch_add(1)
     return True
+
+
+def is_behind() -> bool:
+    return _is_working() and sizing.used_after > cycle.overrun and cycle.has_thread
+
+
+def _is_working() -> bool:
+    return cycle.phase == Phase.MARKING or cycle.phase == Phase.SWEEPING
+
+
+def await_progress(regions: int) -> None:
+    """Pay for some regions of allocation, so that a program cannot outrun the background thread."""
+    goal = cycle.steps.load_relaxed() + regions * STEPS_PER_REGION
+    with blocked():
+        while cycle.steps.load_acquire() < goal and _is_working():
+            libc.usleep(WAIT_MICROS)
 
 
 def _trim(kept: int) -> None:
@@ -125,6 +144,7 @@ def start_marking() -> None:
     marker.begin(soft_cutoff(free_bytes()))
     _set_marking(True)
     snapshot.reads_chunks = True
+    cycle.overrun = sizing.overrun()
     cycle.phase = Phase.MARKING
 
 
@@ -159,7 +179,6 @@ def finish_marking() -> None:
     cycle.phase = Phase.SWEEPING
     snapshot.phases += 1
     cycle.wants_trimming = True
-    nursery.pause_wanted = False
 
 
 def abandon_cycle() -> None:
@@ -171,4 +190,3 @@ def abandon_cycle() -> None:
     for region in regions_in_use():
         clear_marks(region)
     cycle.phase = Phase.IDLE
-    nursery.pause_wanted = False

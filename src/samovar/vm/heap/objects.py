@@ -120,16 +120,20 @@ def size_of_object(ref: Ref) -> int:
     return size_at(ref.address, shape_at(ref.address))
 
 
+@inline
+def extent_at(start: Address) -> int:
+    """The size of an object or of a gap."""
+    return gap_size(start) if is_gap(start) else size_at(start, shape_at(start))
+
+
 def objects_between(start: Address, end: Address) -> Iterator[Address]:
     """Those that start in a walkable range, which itself starts at an object or a gap."""
     at = start
     while at < end:
-        if is_gap(at):
-            at += gap_size(at)
-        else:
-            following = at + size_at(at, shape_at(at))
+        following = at + extent_at(at)
+        if not is_gap(at):
             yield at
-            at = following
+        at = following
 
 
 @inline

@@ -6,7 +6,7 @@ Gaps are offered only between a sweep and the next marking, when a new object ne
 from __future__ import annotations
 
 from samovar.lowlevel import Address, Inline, List, Struct, static
-from samovar.vm.heap.objects import gap_size, is_gap, shape_at, size_at, write_gap
+from samovar.vm.heap.objects import extent_at, gap_size, is_gap, write_gap
 from samovar.vm.heap.regions import Region
 
 SMALLEST_USEFUL_GAP = 128
@@ -37,7 +37,7 @@ class Pinned(Struct):
     def offer_gaps(self, region: Region) -> None:
         at = region.start
         while at < region.sweep_top:
-            size = gap_size(at) if is_gap(at) else size_at(at, shape_at(at))
+            size = extent_at(at)
             if is_gap(at) and size >= SMALLEST_USEFUL_GAP:
                 self.gaps.append(at)
             at += size

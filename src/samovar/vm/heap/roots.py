@@ -130,6 +130,12 @@ class Registry(Struct):
     sets: Inline[List[RootSet]]
     young: Inline[List[Root]]  # Every root that may point at a young object.
 
+    def forget_young(self) -> None:
+        """No young object is left."""
+        for root in self.young:
+            root.is_listed = False
+        self.young.clear()
+
     def forget_abandoned_sets(self) -> None:
         """The world is stopped."""
         kept = 0

@@ -8,7 +8,6 @@ from samovar.lowlevel import Ref, Span, Struct, align_up, i32, u32, u64
 from samovar.spec.layout import FLAT_SHIFT, OBJECT_ALIGNMENT, REFERENCE_SIZE
 
 MAPPED_SLOTS = 64  # How much of an object `Shape.slot_map` describes.
-FLAT_SHIFT = 20  # So large that `try_new_array` fails for any flat array that has elements.
 
 
 class Form(IntEnum):

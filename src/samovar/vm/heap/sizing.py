@@ -58,6 +58,10 @@ class Sizing(Struct):
         """How many regions may be in use at the height of the next collection."""
         return self.used_after + self.eden_regions + regions_for(survival.young_copied * 3 // 2)
 
+    def overrun(self) -> int:
+        """How far the heap may grow during a cycle that starts now."""
+        return space.used + min(max(space.used // 3, SMALLEST_HEADROOM), (self.max_regions - space.used) // 3)
+
     def wants_marking(self, used: int) -> bool:
         if MARKING_OCCUPANCY.given:
             return used * 100 >= MARKING_OCCUPANCY.value * self.capacity
@@ -97,7 +101,7 @@ class Sizing(Struct):
         Near the limit, the next marking starts early enough to finish before the heap fills.
         """
         self.live = live
-        headroom = max(min(max(growth * MARKING_DUTY, live // 2), live * 3 // 2), SMALLEST_HEADROOM)
+        headroom = max(min(max(growth * MARKING_DUTY, live // 2), live), SMALLEST_HEADROOM)
         wanted = max(retained + headroom, self.min_regions // 2)
         self.marking_threshold = min(wanted, retained + (self.max_regions - retained) // 3)
 

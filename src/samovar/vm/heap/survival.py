@@ -11,6 +11,8 @@ OLD_AGE = MAX_AGE + 1  # Stands for the old regions, as a source or a destinatio
 AGES = OLD_AGE + 1
 
 LASTING_RATE = 0.7  # When this much of an age survives, keeping it young was a waste.
+ADOPTING_RATE = 0.8  # When this much of eden survives, copying it frees too little.
+ADOPTED_FRACTION = 2
 NEGLIGIBLE_FRACTION = 128  # Survivors that take up less than this part of eden are cheap to copy again.
 PROBE_INTERVAL = 24  # This often, survivors stay young for one collection longer, to see how they fare.
 
@@ -22,6 +24,12 @@ class Survival(Struct):
     tenuring_age: int  # A survivor that is already this old is promoted.
     tenures_all: bool  # In this collection alone.
     unprobed: int
+    adopted: int  # The regions promoted in place since survival was last measured.
+
+    def favours_adoption(self, eden: int, old: int) -> bool:
+        """The sizes are in regions. A change in the program's ways can waste only a part of the old ones."""
+        lasts = self.rates[0] > ADOPTING_RATE and self.rates[1] > LASTING_RATE
+        return lasts and (self.adopted + eden) * ADOPTED_FRACTION <= old
 
     def next_age(self, age: int) -> int:
         return age + 1 if age < self.tenuring_age and not self.tenures_all else OLD_AGE
@@ -42,6 +50,7 @@ class Survival(Struct):
         for age in range(OLD_AGE):
             if self.present[age] > 0:
                 self.rates[age] = float(self.copied[age]) / float(self.present[age])
+        self.adopted = 0
         age = 0
         while age < MAX_AGE and self.rates[age + 1] < LASTING_RATE:
             age += 1

@@ -31,7 +31,8 @@ from samovar.vm.heap.space import space
 
 MAX_GROUPS = 32  # The bits in an entry of `layout.card_groups`.
 SMALLEST_GROUP = 2 << 20  # In live bytes.
-PACE = 2
+MOST_LIVE_AT_FIRST = REGION_SIZE // 4  # Objects that were promoted lately may well be dead by the next cycle.
+PACE = 2  # A mixed collection evacuates this many times as much as it promotes.
 LIVE_STEP = REGION_SIZE // 16
 MOST_LIVE = REGION_SIZE * 10 // 16  # Copying a fuller region frees too little.
 WORTHWHILE_FRACTION = 20  # There are no mixed collections unless they would free this part of the old regions.
@@ -61,7 +62,7 @@ def choose_candidates() -> int:
         old += REGION_SIZE if region.state == OLD else 0
     for floor in range(0, MOST_LIVE, LIVE_STEP):
         for region in regions_in_use():
-            if region.state == OLD and region.mark_top > region.start and floor <= region.live < floor + LIVE_STEP:
+            if floor <= region.live < floor + LIVE_STEP and _may_be_candidate(region):
                 candidates.regions.append(region)
                 live += region.live
     freed = len(candidates.regions) * REGION_SIZE - live
@@ -77,6 +78,12 @@ def choose_candidates() -> int:
         candidates.group_count = region.group + 1
         live += region.live
     return freed
+
+
+def _may_be_candidate(region: Region) -> bool:
+    if region.state != OLD or region.mark_top == region.start:
+        return False
+    return region.was_swept or region.live < MOST_LIVE_AT_FIRST
 
 
 def abandon_candidates() -> None:
@@ -104,6 +111,7 @@ def sweep_region(index: int) -> None:
         return
     if head.state != LARGE:
         fill_gaps(region)
+    region.was_swept = region.mark_top > region.start
     clear_marks(region)
     if candidates.group_count > 0 and head.sweep_top > region.start:
         _remember_candidates(head, region)

@@ -16,6 +16,7 @@ from samovar.vm.threads.safepoints import all_threads, world
 YOUNG_COUNT = counter("heap", "young_collections")
 YOUNG_NANOS = counter("heap", "young_nanos")
 MIXED_COUNT = counter("heap", "mixed_collections")  # These count as young ones too.
+ADOPTION_COUNT = counter("heap", "promotions_in_place")  # And so do these.
 REMARK_COUNT = counter("heap", "concurrent_cycles")
 REMARK_NANOS = counter("heap", "remark_nanos")
 FULL_COUNT = counter("heap", "full_collections")

@@ -29,7 +29,8 @@ from samovar.vm.heap.space import forget_groups, free_region, space
 from samovar.vm.heap.strong_roots import gather_roots
 from samovar.vm.heap.survival import AGES, OLD_AGE, survival
 
-RUNS_PER_CLAIM = 16
+RUNS_PER_CLAIM = 64
+RUNS_AHEAD = 3
 RUNS_BEFORE_HELP = 2048
 
 
@@ -82,7 +83,12 @@ def evacuate_with_gang(number: int) -> None:
     worker = _collection.workers[number]
     runs = _collection.runs
     while (first := _collection.next_run.fetch_add(RUNS_PER_CLAIM)) < len(runs):
-        for index in range(first, min(first + RUNS_PER_CLAIM, len(runs))):
+        end = min(first + RUNS_PER_CLAIM, len(runs))
+        for index in range(first, min(first + RUNS_AHEAD, end)):
+            runs[index].prefetch()
+        for index in range(first, end):
+            if index + RUNS_AHEAD < end:
+                runs[index + RUNS_AHEAD].prefetch()
             worker.scan_cards(runs[index])
         worker.drain()
     worker.drain()
