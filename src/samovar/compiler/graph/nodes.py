@@ -54,7 +54,7 @@ class Node:
 
 
 class VirtualObject:
-    """An object that was never allocated, which deoptimization builds. States share it by identity; it may be cyclic."""
+    """An object that was never allocated, which deoptimization builds. States share it, and it may be cyclic."""
 
     __slots__ = ("fields", "klass", "length", "locks")
 

@@ -1,4 +1,4 @@
-"""Invoke instructions: finding the target from types, the hierarchy and the profile; then inlining it, or calling it."""
+"""Invoke instructions: finding the target from types, the hierarchy and the profile, then inlining or calling it."""
 
 from __future__ import annotations
 

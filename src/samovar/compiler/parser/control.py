@@ -74,7 +74,7 @@ def _may_prune(scope: Scope, bci: int) -> bool:
 
 
 def _boolean_diamond(scope: Scope, following: int, target: int) -> tuple[int, int] | None:
-    """Match the code for `condition ? 1 : 0`. Give the value if the branch is taken, and the bci where the sides meet."""
+    """Match the code for `condition ? 1 : 0`. Give the value if the branch is taken, and where the sides meet."""
     first: Span = scope.analysis.spans[following]
     if first.instructions[0].opcode != PUSH_INT or first.end != target:
         return None

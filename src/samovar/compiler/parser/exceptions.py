@@ -1,4 +1,4 @@
-"""Sends an exception to its handler, through the inlined scopes. A handler that has never run is left to the interpreter."""
+"""Sends an exception to its handler, through the inlined scopes. One that has never run is left to the interpreter."""
 
 from samovar.compiler.graph import operations as op
 from samovar.compiler.graph.nodes import VOID, Node

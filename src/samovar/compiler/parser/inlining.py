@@ -5,6 +5,7 @@ from samovar.compiler.graph import operations as op
 from samovar.compiler.graph.entities import JavaMethod
 from samovar.compiler.graph.nodes import Node
 from samovar.compiler.parser.scope import Scope
+from samovar.compiler.profile import LOOP
 from samovar.spec.questions import MemberTrait
 
 FORCED = int(MemberTrait.FORCE_INLINE | MemberTrait.LAMBDA_FORM)
@@ -22,6 +23,7 @@ SMALL_BUDGET = 1200
 FORCED_BUDGET = 4000
 BULKY_CALLEE = 200  # Once compiled at this size, a call is cheap beside it.
 SPECIALIZING_ALLOWANCE = 2
+LONG_RUN = 24  # Iterations for each call.
 
 DEEPEST = 14
 DEEPEST_FORCED = 60
@@ -44,6 +46,7 @@ def should_inline(scope: Scope, target: JavaMethod, arguments: list[Node]) -> bo
         )
     else:
         wanted = _is_affordable(scope, target, arguments, heat_of(scope)) and _fits_in_chain(scope, target, arguments)
+        wanted = wanted and (any(map(_specializes, arguments)) or not _runs_long(scope, target))
     return wanted and not analyse(target, oracle).has_subroutines
 
 
@@ -66,6 +69,16 @@ def _is_affordable(scope: Scope, target: JavaMethod, arguments: list[Node], heat
     if target.size <= SMALL_SIZE:
         return nodes < SMALL_BUDGET and heat >= SMALL_HEAT
     return target.size <= LARGE_SIZE and nodes + target.size < LARGE_BUDGET * allowance and heat >= LARGE_HEAT
+
+
+def _runs_long(scope: Scope, target: JavaMethod) -> bool:
+    """Whether its loops make the cost of calling it negligible. They would be dear to compile again."""
+    oracle = scope.builder.oracle
+    headers = analyse(target, oracle).headers
+    if not headers:
+        return False
+    profile = oracle.profile(target)
+    return sum(profile.count(header.bci, LOOP) for header in headers) > LONG_RUN * profile.invocations
 
 
 def _specializes(argument: Node) -> bool:

@@ -1,4 +1,4 @@
-"""The instructions that use the constant pool, objects and arrays. What is not resolved yet is left to the interpreter."""
+"""The instructions that use the constant pool, objects and arrays. What is unresolved is left to the interpreter."""
 
 from typing import TypeVar
 
