@@ -73,7 +73,7 @@ class Checker(Reader):
         if name.startswith("["):
             legal = grammar.is_field_descriptor(name, self.major_version)
         else:
-            legal = grammar.is_binary_name(name, self.major_version)
+            legal = grammar.is_binary_name(name, self.major_version) and not name.endswith("/")
         if not legal:
             raise self.error(f'Illegal class name "{name}"')
 

@@ -68,6 +68,7 @@ class Table(Struct):
     position: Address
     end: Address
     bci: int  # Of the last frame read.
+    has_bad_offset: bool  # Reported after its frame, since a malformed item later in it is the worse fault.
 
     def error(self, problem: str) -> Thrown:
         """The table itself is malformed, which not even version 50 forgives."""
@@ -92,6 +93,8 @@ class Table(Struct):
         is_early_larval = form == Form.EARLY_LARVAL and self.state.klass.file.has_value_encoding
         unset = self.read_unset() if is_early_larval else previous.unset
         frame = self.read_frame(self.number(1) if is_early_larval else form, previous)
+        if self.has_bad_offset:
+            raise self.misfit("bad offset for Uninitialized")
         if frame.this_uninitialized:
             frame.unset = unset
         elif is_early_larval:
@@ -178,7 +181,7 @@ class Table(Struct):
                 raise self.error("bad class index")
             return state.class_type(operand)
         if not state.starts_instruction(operand) or state.code[operand] != Op.NEW:
-            raise self.misfit("bad offset for Uninitialized")
+            self.has_bad_offset = True
         return types.uninitialized(operand)
 
 
