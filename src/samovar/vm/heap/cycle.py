@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
 OBJECTS_PER_STEP = 2048
-STEPS_PER_REGION = 8
+STEPS_PER_REGION = 16
 WAIT_MICROS = 20
 IDLE_NANOS = 3 * libc.NANOS_PER_SECOND  # With no pause for this long, free memory goes back to the system.
 

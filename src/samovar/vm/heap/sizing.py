@@ -60,7 +60,7 @@ class Sizing(Struct):
 
     def overrun(self) -> int:
         """How far the heap may grow during a cycle that starts now."""
-        return space.used + min(max(space.used // 3, SMALLEST_HEADROOM), (self.max_regions - space.used) // 3)
+        return space.used + min(max(space.used // 4, SMALLEST_HEADROOM), (self.max_regions - space.used) // 3)
 
     def wants_marking(self, used: int) -> bool:
         if MARKING_OCCUPANCY.given:
@@ -102,7 +102,7 @@ class Sizing(Struct):
         """
         self.live = live
         headroom = max(min(max(growth * MARKING_DUTY, live // 2), live), SMALLEST_HEADROOM)
-        wanted = max(retained + headroom, self.min_regions // 2)
+        wanted = max(min(retained, live * 3 // 2) + headroom, self.min_regions // 2)
         self.marking_threshold = min(wanted, retained + (self.max_regions - retained) // 3)
 
     def after_full(self) -> None:

@@ -59,12 +59,17 @@ def choose_candidates() -> int:
     old = 0
     live = 0
     for region in regions_in_use():
-        old += REGION_SIZE if region.state == OLD else 0
+        if _was_marked(region):
+            old += REGION_SIZE
+            live += region.live
+    can_wait = live > old * MOST_LIVE // REGION_SIZE
+    live = 0
     for floor in range(0, MOST_LIVE, LIVE_STEP):
         for region in regions_in_use():
-            if floor <= region.live < floor + LIVE_STEP and _may_be_candidate(region):
-                candidates.regions.append(region)
-                live += region.live
+            if floor <= region.live < floor + LIVE_STEP and _was_marked(region):
+                if region.was_swept or region.live < MOST_LIVE_AT_FIRST or not can_wait:
+                    candidates.regions.append(region)
+                    live += region.live
     freed = len(candidates.regions) * REGION_SIZE - live
     candidates.next_group = 0
     candidates.group_count = 0
@@ -80,10 +85,8 @@ def choose_candidates() -> int:
     return freed
 
 
-def _may_be_candidate(region: Region) -> bool:
-    if region.state != OLD or region.mark_top == region.start:
-        return False
-    return region.was_swept or region.live < MOST_LIVE_AT_FIRST
+def _was_marked(region: Region) -> bool:
+    return region.state == OLD and region.mark_top > region.start
 
 
 def abandon_candidates() -> None:
