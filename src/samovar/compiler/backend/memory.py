@@ -100,8 +100,9 @@ def store_field(out: Emitter, node: Node) -> None:
     holder, value = node.inputs
     access = access_to(out, holder, node.data)
     store(out, access, out.address(holder, access.offset), value, field_tag(out, access))
-    if needs_card(access, value):
-        out.snippet("after_field_store", out.bits(holder))
+    dirty_card = ("card", out.value(holder))  # It stays dirty until the next safepoint.
+    if needs_card(access, value) and dirty_card not in out.derived:
+        out.derived[dirty_card] = out.snippet("after_field_store", out.bits(holder))
 
 
 def load_element(out: Emitter, node: Node) -> str:
