@@ -15,6 +15,7 @@ import hashlib
 import importlib.util
 import os
 import shutil
+import subprocess
 import sys
 import time
 from collections.abc import Iterable
@@ -36,6 +37,7 @@ exec "$(dirname "$(readlink -f "$0")")/.jshell" "$@"
 """
 BUILDS_KEPT = 4
 GRACE_SECONDS = 15 * 60  # A home that was asked for this recently is about to be used, or between two uses.
+ARCHIVE_SECONDS = 60
 EXECUTABLE = 0o755
 ELF_BYTE_ORDER, ELF_MACHINE = slice(5, 6), slice(18, 20)
 ELF_BIG_ENDIAN = b"\2"
@@ -83,6 +85,7 @@ def add_build(build: Path, jdk: Path, library: Path, program: list[Path]) -> Non
         sources = build
     command = compiler_command(sources, build / "jdk/lib/server")
     (server / COMPILER_COMMAND_FILE).write_bytes(b"".join(os.fsencode(word) + b"\n" for word in command))
+    write_archive(unfinished / "jdk")
     if build.is_symlink():
         (unfinished / "given").touch()
         build.unlink()
@@ -90,6 +93,14 @@ def add_build(build: Path, jdk: Path, library: Path, program: list[Path]) -> Non
     unfinished.rename(build)
     for name, target in (("python", sys.executable), ("jdk", jdk), ("latest", build.name)):
         relink(family / name, target)
+
+
+def write_archive(home: Path) -> None:
+    """The VM starts more slowly without one, but as well, so a failure is no error."""
+    with contextlib.suppress(OSError, subprocess.SubprocessError):
+        subprocess.run(
+            [home / "bin/java", "-Xshare:dump"], env={}, capture_output=True, timeout=ARCHIVE_SECONDS, check=False
+        )
 
 
 def compiler_command(sources: Path, library: Path) -> list[str]:

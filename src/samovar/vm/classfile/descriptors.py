@@ -13,14 +13,12 @@ from samovar.lowlevel import (
     cold,
     i32,
     inline,
-    new_array,
     reinterpret,
     release_fence,
     size_of,
-    u8,
 )
 from samovar.spec.layout import KIND_LETTERS, KIND_NAMES, KIND_SLOTS, PRIMITIVE_KINDS, Kind
-from samovar.vm.classfile.symbols import Symbol
+from samovar.vm.classfile.symbols import Symbol, table
 
 _KIND_BY_LETTER = {KIND_LETTERS[kind]: kind for kind in (*PRIMITIVE_KINDS, Kind.VOID)}
 _KIND_BY_BYTE = tuple(int(_KIND_BY_LETTER.get(chr(byte), Kind.REFERENCE)) for byte in range(256))
@@ -96,7 +94,7 @@ def _decode(descriptor: Symbol) -> Signature:
     count = 0
     for _ in parameters(text):
         count += 1
-    signature = reinterpret(Signature, new_array(u8, size_of(Signature) + size_of(Kind) * (count + 1)))
+    signature = reinterpret(Signature, table.arena.allocate(size_of(Signature) + size_of(Kind) * (count + 1)))
     signature.kinds[0] = Kind.REFERENCE
     signature.result_start = len("()")
     for parameter in parameters(text):

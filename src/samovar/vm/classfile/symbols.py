@@ -9,14 +9,12 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Annotated
 
 from samovar.lowlevel import (
-    Address,
     Atomic,
     Inline,
     Length,
     Mutex,
     Ptr,
     Struct,
-    align_up,
     build_time,
     bytes_of,
     copy_bytes,
@@ -26,16 +24,15 @@ from samovar.lowlevel import (
     size_of,
     static,
     text_of,
-    u8,
     u32,
     u64,
 )
+from samovar.vm.linking.arena import Arena
 
 if TYPE_CHECKING:
     from samovar.vm.classfile.descriptors import Signature
 
-INITIAL_CAPACITY = 1 << 15
-CHUNK_SIZE = 1 << 18
+INITIAL_CAPACITY = 1 << 12
 WORD_SIZE = 8
 MIXER = 0x2545F4914F6CDD1D
 
@@ -58,8 +55,8 @@ class SymbolTable(Struct):
     slots: Atomic[Slots]
     count: int
     lock: Inline[Mutex]
-    free: Address
-    free_size: int
+    arena: Inline[Arena]
+    shared: Slots | None  # The start-up archive's symbols, which are searched first.
 
 
 table = static(SymbolTable)
@@ -80,11 +77,31 @@ VOID_SIGNATURE = known_symbol("()V")
 JAVA_LANG_OBJECT = known_symbol("java/lang/Object")
 
 
-def start_symbols() -> None:
+def start_symbols(shared: Slots | None) -> None:
     """Create the table. This precedes every other use of a symbol."""
+    table.shared = shared
+    table.count = 0
     table.slots.store_release(_new_slots(INITIAL_CAPACITY))
     for symbol in known_symbols.values():
         _add_known(symbol)
+
+
+def restart_symbols(start: int, end: int) -> None:
+    """For the archive: forget all but the known symbols, and put new ones between two addresses."""
+    table.arena.top = start
+    table.arena.end = end
+    start_symbols(None)
+
+
+def shareable_symbols(arena: Arena) -> Slots:
+    """For the archive: a table of the symbols made since the restart. They lie below the arena's top."""
+    slots = table.slots.load_relaxed()
+    shared = reinterpret(Slots, arena.array(u64, slots.mask + 2))
+    shared.mask = slots.mask
+    for index in range(slots.mask + 1):
+        if (symbol := slots.symbols[index]) is not None and reinterpret(int, symbol) < arena.top:
+            _place(shared, symbol)
+    return shared
 
 
 def intern(text: str) -> Symbol:
@@ -124,7 +141,13 @@ def _mix(state: u64) -> u64:
 
 @inline
 def _find(text: str, text_hash: int) -> Symbol | None:
-    slots = table.slots.load_acquire()
+    if (shared := table.shared) is not None and (symbol := _find_in(shared, text, text_hash)) is not None:
+        return symbol
+    return _find_in(table.slots.load_acquire(), text, text_hash)
+
+
+@inline
+def _find_in(slots: Slots, text: str, text_hash: int) -> Symbol | None:
     index = text_hash & slots.mask
     while (symbol := (slots.symbols + index).load_acquire()) is not None:
         if symbol.hash == text_hash and symbol.text == text:
@@ -138,7 +161,7 @@ def _create(text: str, text_hash: int) -> Symbol:
         existing = _find(text, text_hash)
         if existing is not None:
             return existing
-        storage = _take(size_of(Symbol) + len(text) + 1)
+        storage = table.arena.allocate(size_of(Symbol) + len(text) + 1)
         copy_bytes(storage + size_of(Symbol), bytes_of(text), len(text))
         symbol = reinterpret(Symbol, storage)
         symbol.text = text_of(storage + size_of(Symbol), len(text))
@@ -176,15 +199,3 @@ def _new_slots(capacity: int) -> Slots:
     slots = reinterpret(Slots, new_array(u64, capacity + 1))
     slots.mask = capacity - 1
     return slots
-
-
-def _take(size: int) -> Address:
-    """Zeroed, immortal memory. The caller holds the lock."""
-    size = align_up(size, WORD_SIZE)
-    if size > table.free_size:
-        table.free_size = max(size, CHUNK_SIZE)
-        table.free = new_array(u8, table.free_size)
-    start = table.free
-    table.free += size
-    table.free_size -= size
-    return start

@@ -9,7 +9,7 @@ from samovar.vm.launch import sizes
 from samovar.vm.launch.flag_parser import IGNORE_UNRECOGNIZED, find_flag, list_flags, print_flags, set_flag
 from samovar.vm.launch.flags import flag
 from samovar.vm.launch.machine import machine, measure_machine
-from samovar.vm.launch.options import KIB, AssertionRule, ModulePatch, options
+from samovar.vm.launch.options import KIB, AssertionRule, ModulePatch, Sharing, options
 from samovar.vm.launch.paths import find_compiler, find_java_home
 from samovar.vm.launch.properties import (
     add_numbered_property,
@@ -217,8 +217,14 @@ def read_plain_switch(option: str) -> bool:
         case "-verbose:jni" | "-verbose:module" | "-Xcheck:jni":
             warn(f"ignoring {option}, a report that samovar does not write")
         case "-Xshare:dump":
-            raise refuse_unsupported(option, "class data archive")
-        case "-Xshare:auto" | "-Xshare:on" | "-Xshare:off" | "-Xnoclassgc" | "-Xdebug":
+            options.sharing = Sharing.DUMP
+        case "-Xshare:auto":
+            options.sharing = Sharing.AUTO
+        case "-Xshare:on":
+            options.sharing = Sharing.ON
+        case "-Xshare:off":
+            options.sharing = Sharing.OFF
+        case "-Xnoclassgc" | "-Xdebug":
             pass
         case _:
             if option.startswith("-Xrun"):

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from samovar.vm.archive.classes import open_archive
+from samovar.vm.archive.writer import dump_archive
 from samovar.vm.classfile.symbols import start_symbols
 from samovar.vm.code.broker import open_broker
 from samovar.vm.code.saved.settings import choose_folder
@@ -9,6 +11,7 @@ from samovar.vm.heap.startup import start_heap
 from samovar.vm.heap.unsafe import set_unsafe_constants
 from samovar.vm.interpreter.calls import call
 from samovar.vm.interpreter.entries import make_locker, start_interpreter
+from samovar.vm.launch.options import Sharing, options
 from samovar.vm.launch.shutdown import halt
 from samovar.vm.linking.known import KnownClass
 from samovar.vm.linking.startup import start_linking
@@ -35,7 +38,7 @@ METHOD_HANDLE_CORE = tuple(
 def boot() -> None:
     choose_folder()
     """Returns with the calling thread attached and running."""
-    start_symbols()
+    start_symbols(open_archive())
     start_interpreter()
     start_heap()
     attach_main_thread()
@@ -54,5 +57,7 @@ def boot() -> None:
         known.initialized()
     if as_int(call(MODULE_PHASE.get(), False, False)) != 0:
         halt(1)  # The library has printed the reason.
+    if options.sharing == Sharing.DUMP:
+        dump_archive()
     call(LOADER_PHASE.get())
     open_broker()

@@ -6,6 +6,8 @@ good, and each is followed by a zero byte.
 
 from __future__ import annotations
 
+from enum import IntEnum
+
 from samovar.lowlevel import Inline, List, Struct, static
 
 KIB = 1 << 10
@@ -31,6 +33,15 @@ class ModulePatch(Struct):
     path: str  # Folders and jars, separated by colons.
 
 
+class Sharing(IntEnum):
+    """What -Xshare says to do with the start-up archive."""
+
+    AUTO = 0
+    ON = 1
+    OFF = 2
+    DUMP = 3
+
+
 class Options(Struct):
     interpret_only: bool  # -Xint
     compile_everything: bool  # -Xcomp
@@ -45,6 +56,7 @@ class Options(Struct):
 
     verify_boot_classes: bool  # -Xverify:all
     verify_other_classes: bool  # Unless -Xverify:none.
+    sharing: Sharing
     preview_enabled: bool  # --enable-preview
     finalization_enabled: bool  # Unless --finalization=disabled.
     reduce_signal_usage: bool  # -Xrs

@@ -51,12 +51,15 @@ def define_class(name: Symbol | None, loader: Loader, content: Span[u8], domain:
     return klass
 
 
-def define_boot_class(name: Symbol, content: Span[u8], source: str) -> Class:
-    """Returns another thread's class, if that one was first."""
+def parse_boot_class(name: Symbol, content: Span[u8], source: str) -> ClassFile:
     is_in_image = source.startswith(IMAGE_SCHEME)
     origin = origin_in(boot_loader, is_in_image)
-    file = parse_class(content, boot_loader.arena, origin | Origin.LASTING if is_in_image else origin, name.text)
-    klass = derive_class(file, name, boot_loader, NULL)
+    return parse_class(content, boot_loader.arena, origin | Origin.LASTING if is_in_image else origin, name.text)
+
+
+def define_boot_class(file: ClassFile, source: str) -> Class:
+    """Returns another thread's class, if that one was first."""
+    klass = derive_class(file, file.name, boot_loader, NULL)
     winner = record_class(klass, boot_loader)
     if winner is klass:
         if klass.module.name is None:

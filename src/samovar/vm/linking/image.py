@@ -9,6 +9,8 @@ from __future__ import annotations
 from samovar.lowlevel import (
     Address,
     CFunction,
+    Inline,
+    Mutex,
     Ptr,
     Span,
     Struct,
@@ -52,7 +54,8 @@ class Header(Struct):
 
 
 class Image(Struct):
-    handle: Address
+    lock: Inline[Mutex]
+    handle: Address  # Null until a class is wanted that the archive lacks.
     find: Find
     read: Read
     locations: Address
@@ -81,6 +84,9 @@ def open_image() -> None:
 
 def read_from_image(module: str, path: str) -> Span[u8]:
     """The bytes, which last for good, or `not_found()`."""
+    with image.lock:
+        if not image.handle:
+            open_image()
     size = local_array(int, 1)
     location = image.find(image.handle, c_string(module), c_string(IMAGE_VERSION), c_string(path), size)
     if location == 0:

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from samovar.lowlevel import NULL, Ref, Span, scratch_scope, u8
 from samovar.spec.layout import Kind
+from samovar.vm.archive.classes import take_archived_file
 from samovar.vm.classfile.descriptors import class_name_of, dimensions_of, kind_of
 from samovar.vm.classfile.symbols import Symbol, intern, lookup
 from samovar.vm.exceptions import Thrown, exception_is, java_error, java_error_caused, take_exception
@@ -16,7 +17,7 @@ from samovar.vm.launch.options import options
 from samovar.vm.linking.arrays import MAX_DIMENSIONS, array_class_of, primitive_class
 from samovar.vm.linking.classes import Class, Loader, Module, boot_loader, class_of_mirror, java_base
 from samovar.vm.linking.constraints import record_class
-from samovar.vm.linking.definition import IMAGE_SCHEME, define_boot_class
+from samovar.vm.linking.definition import IMAGE_SCHEME, define_boot_class, parse_boot_class
 from samovar.vm.linking.failures import NO_CLASS_DEFINITION, stop_if_peeking
 from samovar.vm.linking.image import read_from_image
 from samovar.vm.linking.loaders import LOADER, find_package, loader_object, package_name_of, recorded_class
@@ -123,12 +124,14 @@ def load_boot_class(name: Symbol) -> Class | None:
                 content, entry = read_from_path(patch.path, path)
                 if content.start:
                     return define_found(name, content, entry)
+        if module is java_base and (file := take_archived_file(name)) is not None:
+            return define_boot_class(file, "shared objects file")
         content = read_from_image(module_name(module), path) if name is not supplied.NAME else supplied.class_file()
         return define_found(name, content, f"{IMAGE_SCHEME}{module_name(module)}")
 
 
 def define_found(name: Symbol, content: Span[u8], source: str) -> Class | None:
-    return define_boot_class(name, content, source) if content.start else None
+    return define_boot_class(parse_boot_class(name, content, source), source) if content.start else None
 
 
 def load_through_java(name: Symbol, loader: Loader) -> Class | None:

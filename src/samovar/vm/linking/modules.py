@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from samovar.lowlevel import List, Mutex, Ref, reinterpret, scratch_scope, static
+from samovar.vm.archive.journal import Operation, record_call
 from samovar.vm.classfile.symbols import Symbol, intern, lookup
 from samovar.vm.exceptions import java_error
 from samovar.vm.heap.access import array_length, load_element
@@ -65,6 +66,7 @@ def internal_name(string: Ref) -> str:
 
 @native(MODULE_CLASS, "defineModule0", "(Ljava/lang/Module;ZLjava/lang/String;Ljava/lang/String;[Ljava/lang/Object;)V")
 def define_module(java_module: Ref, is_open: bool, version: Ref, location: Ref, packages: Ref) -> None:
+    record_call(Operation.DEFINE_OPEN if is_open else Operation.DEFINE, java_module, version, location, packages)
     with scratch_scope():
         loader = loader_of(LOADER.get(java_module))
         name = intern(string_text(NAME.get(java_module)))
@@ -113,6 +115,7 @@ def set_boot_unnamed_module(java_module: Ref) -> None:
 @native(MODULE_CLASS, "addReads0", "(Ljava/lang/Module;Ljava/lang/Module;)V")
 def add_reads(source: Ref, target: Ref) -> None:
     """A null target stands for every unnamed module."""
+    record_call(Operation.READ, source, target)
     module = module_of(source)
     if target:
         add_once(module.reads, module_of(target))
@@ -132,14 +135,17 @@ def own_package(java_module: Ref, name: Ref) -> Package:
 
 @native(MODULE_CLASS, "addExports0", "(Ljava/lang/Module;Ljava/lang/String;Ljava/lang/Module;)V")
 def add_exports(source: Ref, package: Ref, target: Ref) -> None:
+    record_call(Operation.EXPORT, source, package, target)
     add_once(own_package(source, package).exported_to, module_of(target))
 
 
 @native(MODULE_CLASS, "addExportsToAll0", "(Ljava/lang/Module;Ljava/lang/String;)V")
 def add_exports_to_all(source: Ref, package: Ref) -> None:
+    record_call(Operation.EXPORT_TO_ALL, source, package)
     own_package(source, package).exported_to_all = True
 
 
 @native(MODULE_CLASS, "addExportsToAllUnnamed0", "(Ljava/lang/Module;Ljava/lang/String;)V")
 def add_exports_to_unnamed(source: Ref, package: Ref) -> None:
+    record_call(Operation.EXPORT_TO_UNNAMED, source, package)
     own_package(source, package).exported_to_unnamed = True

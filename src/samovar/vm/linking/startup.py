@@ -7,12 +7,11 @@ mirrors, and get them once java.lang.Class has a layout. Modules wait likewise: 
 
 from __future__ import annotations
 
-from samovar.lowlevel import NULL, scratch_scope
+from samovar.lowlevel import NULL
 from samovar.vm.classfile.symbols import known_symbol
 from samovar.vm.linking.arrays import OBJECT, array_class_of, create_primitives
 from samovar.vm.linking.classes import boot_loader, java_base
 from samovar.vm.linking.failures import THROWABLE
-from samovar.vm.linking.image import open_image
 from samovar.vm.linking.known import KnownClass, bind_known_class, index_known_classes
 from samovar.vm.linking.linkage import link_class
 from samovar.vm.linking.mirrors import CLASS, create_mirror
@@ -28,8 +27,6 @@ def start_linking() -> None:
     java_base.loader = boot_loader
     java_base.name = JAVA_BASE
     index_known_classes()
-    with scratch_scope():
-        open_image()
     CLASS.get()
     for klass in boot_loader.defined_classes():
         create_mirror(klass, NULL)

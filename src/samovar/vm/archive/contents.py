@@ -1,0 +1,154 @@
+"""What the archive holds, and mapping it.
+
+`java -Xshare:dump` writes the file, as an image of memory at a fixed address, so that it is used with no decoding:
+
+    Header | class files | symbols | parsed classes | objects | indexes
+
+It belongs to one build of the VM and one JDK. If it does not match them, or its address is taken, it is ignored.
+"""
+
+from __future__ import annotations
+
+from enum import IntEnum
+from typing import Annotated
+
+from samovar.lowlevel import (
+    Address,
+    Atomic,
+    Inline,
+    Length,
+    Ptr,
+    Span,
+    Struct,
+    extern,
+    i32,
+    libc,
+    local,
+    reinterpret,
+    size_of,
+    u32,
+    u64,
+    variable,
+)
+from samovar.vm.archive.journal import ARGUMENT_COUNT, Operation
+from samovar.vm.classfile.file import ClassFile
+from samovar.vm.classfile.symbols import Slots
+from samovar.vm.launch.options import options
+from samovar.vm.launch.paths import library_path
+
+ADDRESS = 384 << 20  # Below the arenas, and like them within 32 bits.
+CAPACITY = 128 << 20
+FILE_NAME = "classes.archive"
+
+CURRENT_FOLDER = -100
+SIZE_AND_TIME = 0x240
+
+
+class Fixup(Struct):
+    """A pointer to a symbol that lies in the VM's library, whose address changes from run to run."""
+
+    place: u32
+    distance: i32  # From the symbol `<init>`.
+
+
+class ArchivedClass(Struct):
+    """A class file as the parser leaves it. It can be defined once."""
+
+    name: str
+    file: ClassFile
+    fixups: Span[Inline[Fixup]]
+    is_taken: Atomic[i32]
+
+
+class Nature(IntEnum):
+    COPY = 0  # `content` is the object, with each reference replaced by a number.
+    STRING = 1  # `content` is its text. It is interned.
+    STATIC = 2  # It is whatever a static field holds, once its class is initialized. `size` is the field's offset.
+
+
+class ArchivedObject(Struct):
+    nature: Nature
+    type_number: u32
+    size: u32
+    status: u32  # Its identity hash must survive, because archived tables depend on it.
+    content: Address
+
+
+class Subgraph(Struct):
+    """The objects that one class asks for. Objects are numbered from one, and zero is null."""
+
+    top: u32
+    objects: Span[u32]  # All that it reaches. Another subgraph may share some.
+    types: Span[u32]
+
+
+class ModuleCall(Struct):
+    """A call that told the VM about the module graph. Its arguments are objects' numbers."""
+
+    operation: Operation
+    arguments: Annotated[Ptr[u32], Length(ARGUMENT_COUNT)]
+
+
+class Header(Struct):
+    size: int
+    stamp: int
+    symbols: Slots
+    classes: Span[ArchivedClass | None]  # A hash table.
+    type_names: Span[str]
+    objects: Span[Inline[ArchivedObject]]
+    subgraphs: Span[Inline[Subgraph]]  # One for each of `subgraphs.HOOKS`.
+    module_calls: Span[Inline[ModuleCall]]
+
+
+mapped = variable(Header | None, None)
+
+
+class FileStatus(Struct):
+    """Linux's `struct statx`, which is the same on every processor."""
+
+    before_size: Annotated[Ptr[u64], Length(5)]
+    size: int
+    before_modified: Annotated[Ptr[u64], Length(8)]
+    modified_seconds: int
+    rest: Annotated[Ptr[u64], Length(17)]
+
+
+@extern
+def statx(folder: i32, path: str, flags: i32, wanted: u32, status: FileStatus) -> i32: ...  # type: ignore[empty-body]
+
+
+def archive_path() -> str:
+    library = library_path()
+    return f"{library[: library.rfind('/')]}/{FILE_NAME}"
+
+
+def file_stamp(path: str) -> int:
+    status = local(FileStatus)
+    statx(CURRENT_FOLDER, path, 0, SIZE_AND_TIME, status)
+    return status.size << 32 ^ status.modified_seconds
+
+
+def current_stamp() -> int:
+    """It tells apart builds of the VM, and JDKs."""
+    return 31 * file_stamp(library_path()) + file_stamp(f"{options.library_folder}/modules")
+
+
+def map_at_fixed_address(size: int, flags: int, descriptor: int) -> bool:
+    wanted = reinterpret(Address, ADDRESS)
+    start = libc.mmap(wanted, size, libc.PROT_READ | libc.PROT_WRITE, libc.MAP_PRIVATE | flags, descriptor, 0)
+    if start != wanted:
+        libc.munmap(start, size)
+    return start == wanted
+
+
+def map_archive() -> Header | None:
+    descriptor = libc.open(archive_path(), libc.O_RDONLY | libc.O_CLOEXEC)
+    if descriptor < 0:
+        return None
+    header = local(Header)
+    size = libc.lseek(descriptor, 0, libc.SEEK_END)
+    libc.pread(descriptor, reinterpret(Address, header), size_of(Header), 0)
+    if header.size == size and header.stamp == current_stamp() and map_at_fixed_address(size, 0, descriptor):
+        mapped.value = reinterpret(Header, ADDRESS)
+    libc.close(descriptor)
+    return mapped.value
