@@ -25,6 +25,7 @@ from samovar.lowlevel import (
     text_of,
     u8,
 )
+from samovar.targets import machine
 from samovar.vm.archive.classes import slot_for
 from samovar.vm.archive.contents import (
     ADDRESS,
@@ -140,7 +141,7 @@ def intern_references(pool: ConstantPool) -> None:
 def dump_archive() -> NoReturn:
     prepare_objects()
     stop_world()
-    if not map_at_fixed_address(CAPACITY, libc.MAP_ANONYMOUS | libc.MAP_NORESERVE, -1):
+    if not map_at_fixed_address(CAPACITY, libc.MAP_ANONYMOUS | machine().map_no_reserve, -1):
         refuse_to_start("The shared archive's address is taken")
     writer = new(Writer)
     writer.arena.top = ADDRESS
