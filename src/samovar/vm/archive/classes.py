@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from samovar.lowlevel import Ptr, Span, reinterpret, scratch_scope
-from samovar.vm.archive.contents import ArchivedClass, archive_path, map_archive, mapped
+from samovar.vm.archive.contents import ArchivedClass, archive_path, map_archive, mapped, read_extent
 from samovar.vm.classfile.file import ClassFile
 from samovar.vm.classfile.symbols import INIT, Slots, Symbol, hash_text
 from samovar.vm.launch.options import Sharing, options
@@ -38,7 +38,7 @@ def take_archived_file(name: Symbol) -> ClassFile | None:
     if header is None:
         return None
     archived = header.classes[slot_for(header.classes, name.text)]
-    if archived is None or archived.is_taken.exchange(1) != 0:
+    if archived is None or archived.is_taken.exchange(1) != 0 or not read_extent(header, archived.extent):
         return None
     for fixup in archived.fixups:
         reinterpret(Ptr[int], int(fixup.place))[0] = reinterpret(int, INIT) + fixup.distance

@@ -2,9 +2,12 @@
 
 `java -Xshare:dump` writes the file, as an image of memory at a fixed address, so that it is used with no decoding:
 
-    Header | class files | symbols | parsed classes | objects | indexes
+    mapped:          Header | objects | the classes that every start needs | symbols | indexes
+    read on demand:  the other classes
 
-It belongs to one build of the VM and one JDK. If it does not match them, or its address is taken, it is ignored.
+Only the first part is mapped, because the system would make far more of the second resident than a program uses.
+
+The archive belongs to one build of the VM and one JDK. It is ignored with any other, or if its address is taken.
 """
 
 from __future__ import annotations
@@ -26,10 +29,12 @@ from samovar.lowlevel import (
     local,
     reinterpret,
     size_of,
+    u8,
     u32,
     u64,
     variable,
 )
+from samovar.targets import machine
 from samovar.vm.archive.journal import ARGUMENT_COUNT, Operation
 from samovar.vm.classfile.file import ClassFile
 from samovar.vm.classfile.symbols import Slots
@@ -37,9 +42,13 @@ from samovar.vm.launch.options import options
 from samovar.vm.launch.paths import library_path
 
 ADDRESS = 384 << 20  # Below the arenas, and like them within 32 bits.
-CAPACITY = 128 << 20
+PART_CAPACITY = 64 << 20
+ON_DEMAND_ADDRESS = ADDRESS + PART_CAPACITY
 FILE_NAME = "classes.archive"
 
+WRITABLE = libc.PROT_READ | libc.PROT_WRITE
+POPULATE_FOR_WRITING = 23
+PAGE_ALIGNMENT = 64 << 10
 CURRENT_FOLDER = -100
 SIZE_AND_TIME = 0x240
 
@@ -55,6 +64,7 @@ class ArchivedClass(Struct):
     """A class file as the parser leaves it. It can be defined once."""
 
     name: str
+    extent: Span[u8]  # What must be read first, unless it is mapped.
     file: ClassFile
     fixups: Span[Inline[Fixup]]
     is_taken: Atomic[i32]
@@ -91,6 +101,8 @@ class ModuleCall(Struct):
 
 class Header(Struct):
     size: int
+    mapped_size: int
+    changed: Span[u8]  # The mapped pages that defining classes will write to.
     stamp: int
     symbols: Slots
     classes: Span[ArchivedClass | None]  # A hash table.
@@ -101,6 +113,7 @@ class Header(Struct):
 
 
 mapped = variable(Header | None, None)
+archive_file = variable(int, -1)
 
 
 class FileStatus(Struct):
@@ -133,11 +146,12 @@ def current_stamp() -> int:
     return 31 * file_stamp(library_path()) + file_stamp(f"{options.library_folder}/modules")
 
 
-def map_at_fixed_address(size: int, flags: int, descriptor: int) -> bool:
+def reserve_addresses() -> bool:
     wanted = reinterpret(Address, ADDRESS)
-    start = libc.mmap(wanted, size, libc.PROT_READ | libc.PROT_WRITE, libc.MAP_PRIVATE | flags, descriptor, 0)
+    flags = libc.MAP_PRIVATE | libc.MAP_ANONYMOUS | machine().map_no_reserve
+    start = libc.mmap(wanted, 2 * PART_CAPACITY, WRITABLE, flags, -1, 0)
     if start != wanted:
-        libc.munmap(start, size)
+        libc.munmap(start, 2 * PART_CAPACITY)
     return start == wanted
 
 
@@ -146,9 +160,22 @@ def map_archive() -> Header | None:
     if descriptor < 0:
         return None
     header = local(Header)
-    size = libc.lseek(descriptor, 0, libc.SEEK_END)
+    start = reinterpret(Address, ADDRESS)
     libc.pread(descriptor, reinterpret(Address, header), size_of(Header), 0)
-    if header.size == size and header.stamp == current_stamp() and map_at_fixed_address(size, 0, descriptor):
-        mapped.value = reinterpret(Header, ADDRESS)
-    libc.close(descriptor)
+    if (
+        header.size != libc.lseek(descriptor, 0, libc.SEEK_END)
+        or header.stamp != current_stamp()
+        or not reserve_addresses()
+        or libc.mmap(start, header.mapped_size, WRITABLE, libc.MAP_PRIVATE | libc.MAP_FIXED, descriptor, 0) != start
+    ):
+        libc.close(descriptor)
+        return None
+    libc.madvise(header.changed.start, len(header.changed), POPULATE_FOR_WRITING)  # It saves a fault for each page.
+    archive_file.value = descriptor
+    mapped.value = reinterpret(Header, start)
     return mapped.value
+
+
+def read_extent(header: Header, extent: Span[u8]) -> bool:
+    offset = header.mapped_size + (int(extent.start) - ON_DEMAND_ADDRESS)
+    return len(extent) == 0 or libc.pread(archive_file.value, extent.start, len(extent), offset) == len(extent)

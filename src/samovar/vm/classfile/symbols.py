@@ -86,20 +86,13 @@ def start_symbols(shared: Slots | None) -> None:
         _add_known(symbol)
 
 
-def restart_symbols(start: int, end: int) -> None:
-    """For the archive: forget all but the known symbols, and put new ones between two addresses."""
-    table.arena.top = start
-    table.arena.end = end
-    start_symbols(None)
-
-
-def shareable_symbols(arena: Arena) -> Slots:
-    """For the archive: a table of the symbols made since the restart. They lie below the arena's top."""
+def shareable_symbols() -> Slots:
+    """For the archive: a table of all but the known symbols, which lie in the library, far above any arena."""
     slots = table.slots.load_relaxed()
-    shared = reinterpret(Slots, arena.array(u64, slots.mask + 2))
+    shared = reinterpret(Slots, table.arena.array(u64, slots.mask + 2))
     shared.mask = slots.mask
     for index in range(slots.mask + 1):
-        if (symbol := slots.symbols[index]) is not None and reinterpret(int, symbol) < arena.top:
+        if (symbol := slots.symbols[index]) is not None and reinterpret(int, symbol) < table.arena.top:
             _place(shared, symbol)
     return shared
 

@@ -103,6 +103,11 @@ class Arena(Struct):
         copy_bytes(copy, bytes_of(text), len(text))
         return text_of(copy, len(text))
 
+    def confine(self, start: int, size: int) -> None:
+        """Allocate from memory that the caller has mapped, in order and with no gaps."""
+        self.top = start
+        self.end = start + size
+
     @cold
     def grow(self, needed: int) -> None:
         previous = self.chunk

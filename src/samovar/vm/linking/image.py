@@ -1,10 +1,12 @@
 """Class files in the JDK's run-time image, `lib/modules`.
 
-The JDK's libjimage finds an entry. An entry that is not compressed is then used where it lies in a mapping of the file,
-so the JDK's class files are never copied.
+The image's index is a perfect hash table, which is searched in place. The JDK's libjimage, which takes a millisecond to
+load, is needed only for a compressed entry, or when the class library reads the image itself.
 """
 
 from __future__ import annotations
+
+from enum import IntEnum
 
 from samovar.lowlevel import (
     Address,
@@ -17,10 +19,12 @@ from samovar.lowlevel import (
     c_string,
     i32,
     libc,
+    local,
     local_array,
     reinterpret,
     size_of,
     static,
+    text_at,
     u8,
     u32,
 )
@@ -28,21 +32,31 @@ from samovar.vm.launch.options import options
 from samovar.vm.linking.classes import boot_loader
 from samovar.vm.linking.libraries import function_in, not_found, open_library, refuse_to_start
 
-IMAGE_VERSION = "25"
-
-# An entry's location is a list of attributes: a byte that holds a kind and a length, then a big-endian number.
-ATTRIBUTE_END = 0
-ATTRIBUTE_OFFSET = 5
-ATTRIBUTE_COMPRESSED_SIZE = 6
+MAGIC = 0xCAFEDADA
+VERSION = 1 << 16
+HASH_MULTIPLIER = 0x01000193
+HASH_MASK = 0x7FFF_FFFF
 LENGTH_BITS = 3
 
 Open = CFunction[[Address, Ptr[i32]], Address]
-Find = CFunction[[Address, Address, Address, Address, Ptr[int]], int]
 Read = CFunction[[Address, int, Address, int], int]
 
 
+class Attribute(IntEnum):
+    """An entry's location is a list of these: a byte that holds a kind and a length, then a big-endian number."""
+
+    END = 0
+    MODULE = 1
+    PARENT = 2
+    BASE = 3
+    EXTENSION = 4
+    OFFSET = 5
+    COMPRESSED_SIZE = 6
+    SIZE = 7
+
+
 class Header(Struct):
-    """It is followed by two tables of `table_length` numbers, the locations, the strings, and the entries."""
+    """The index's four tables follow, and then the entries."""
 
     magic: u32
     version: u32
@@ -55,52 +69,93 @@ class Header(Struct):
 
 class Image(Struct):
     lock: Inline[Mutex]
-    handle: Address  # Null until a class is wanted that the archive lacks.
-    find: Find
-    read: Read
-    locations: Address
-    entries: Address
+    descriptor: int
+    redirects: Span[i32]  # For each hash, a negated position, or the seed of a second hash that gives the position.
+    offsets: Ptr[u32]  # Of each position's location.
+    locations: Address  # Null until a class is wanted that the start-up archive lacks.
+    strings: Address
+    index_size: int
+    library: Address
+    handle: Address  # libjimage's.
 
 
 image = static(Image)
 
 
-def open_image() -> None:
-    path = f"{options.library_folder}/modules"
-    library = open_library("jimage")
-    image.find = reinterpret(Find, function_in(library, "JIMAGE_FindResource"))
-    image.read = reinterpret(Read, function_in(library, "JIMAGE_GetResource"))
-    image.handle = reinterpret(Open, function_in(library, "JIMAGE_Open"))(c_string(path), local_array(i32, 1))
-    descriptor = libc.open(path, libc.O_RDONLY | libc.O_CLOEXEC)
-    size = libc.lseek(descriptor, 0, libc.SEEK_END)
-    start = libc.mmap(Address.null(), size, libc.PROT_READ, libc.MAP_PRIVATE, descriptor, 0)
-    libc.close(descriptor)
-    if not image.handle or int(start) == libc.MAP_FAILED:
-        refuse_to_start(f"Cannot read the run-time image {path}")
-    header = reinterpret(Header, start)
-    image.locations = start + size_of(Header) + 2 * size_of(u32) * header.table_length
-    image.entries = image.locations + header.locations_size + header.strings_size
+def image_path() -> str:
+    return f"{options.library_folder}/modules"
 
 
-def read_from_image(module: str, path: str) -> Span[u8]:
-    """The bytes, which last for good, or `not_found()`."""
+def map_index() -> None:
+    header = local(Header)
+    image.descriptor = libc.open(image_path(), libc.O_RDONLY | libc.O_CLOEXEC)
+    libc.pread(image.descriptor, reinterpret(Address, header), size_of(Header), 0)
+    tables_size = 2 * size_of(u32) * header.table_length
+    image.index_size = size_of(Header) + tables_size + header.locations_size + header.strings_size
+    start = libc.mmap(Address.null(), image.index_size, libc.PROT_READ, libc.MAP_PRIVATE, image.descriptor, 0)
+    is_whole = libc.lseek(image.descriptor, 0, libc.SEEK_END) >= image.index_size and int(start) != libc.MAP_FAILED
+    if header.magic != MAGIC or header.version != VERSION or not is_whole:
+        refuse_to_start(f"Cannot read the run-time image {image_path()}")
+    image.redirects = Span[i32](reinterpret(Ptr[i32], start + size_of(Header)), header.table_length)
+    image.offsets = reinterpret(Ptr[u32], image.redirects.start + header.table_length)
+    image.locations = start + size_of(Header) + tables_size
+    image.strings = image.locations + header.locations_size
+
+
+def open_through_library() -> None:
     with image.lock:
         if not image.handle:
-            open_image()
-    size = local_array(int, 1)
-    location = image.find(image.handle, c_string(module), c_string(IMAGE_VERSION), c_string(path), size)
+            image.library = open_library("jimage")
+            opener = reinterpret(Open, function_in(image.library, "JIMAGE_Open"))
+            image.handle = opener(c_string(image_path()), local_array(i32, 1))
+    if not image.handle:
+        refuse_to_start(f"Cannot read the run-time image {image_path()}")
+
+
+def read_from_image(module: str, class_name: str) -> Span[u8]:
+    """The bytes, which last for good, or `not_found()`."""
+    with image.lock:
+        if not image.locations:
+            map_index()
+    location = find_location(f"/{module}/{class_name}.class")
     if location == 0:
         return not_found()
-    if attribute_of(location, ATTRIBUTE_COMPRESSED_SIZE) == 0:
-        return Span[u8](image.entries + attribute_of(location, ATTRIBUTE_OFFSET), size[0])
-    content = boot_loader.arena.allocate(size[0])
-    image.read(image.handle, location, content, size[0])
-    return Span[u8](content, size[0])
+    size = attribute_of(location, Attribute.SIZE)
+    content = boot_loader.arena.allocate(size)
+    if attribute_of(location, Attribute.COMPRESSED_SIZE) != 0:
+        open_through_library()
+        reinterpret(Read, function_in(image.library, "JIMAGE_GetResource"))(image.handle, location, content, size)
+    elif (
+        libc.pread(image.descriptor, content, size, image.index_size + attribute_of(location, Attribute.OFFSET)) != size
+    ):
+        refuse_to_start(f"Cannot read {class_name} from the run-time image {image_path()}")
+    return Span[u8](content, size)
 
 
-def attribute_of(location: int, wanted: int) -> int:
+def table_position(name: str, seed: int) -> int:
+    for letter in name:
+        seed = seed * HASH_MULTIPLIER ^ ord(letter)
+    return (seed & HASH_MASK) % len(image.redirects)
+
+
+def find_location(name: str) -> int:
+    """Zero if there is none."""
+    redirect = image.redirects[table_position(name, HASH_MULTIPLIER)]
+    if redirect == 0:
+        return 0
+    location = image.offsets[-1 - redirect if redirect < 0 else table_position(name, redirect)]
+    module, parent = string_of(location, Attribute.MODULE), string_of(location, Attribute.PARENT)
+    found = f"/{module}/{parent}/{string_of(location, Attribute.BASE)}.{string_of(location, Attribute.EXTENSION)}"
+    return location if found == name else 0
+
+
+def string_of(location: int, attribute: Attribute) -> str:
+    return text_at(image.strings + attribute_of(location, attribute))
+
+
+def attribute_of(location: int, wanted: Attribute) -> int:
     position = image.locations + location
-    while (kind := position[0] >> LENGTH_BITS) != ATTRIBUTE_END:
+    while (kind := position[0] >> LENGTH_BITS) != Attribute.END:
         length = position[0] % (1 << LENGTH_BITS) + 1
         if kind == wanted:
             value = 0

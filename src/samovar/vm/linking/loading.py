@@ -9,7 +9,7 @@ from samovar.lowlevel import NULL, Ref, Span, scratch_scope, u8
 from samovar.spec.layout import Kind
 from samovar.vm.archive.classes import take_archived_file
 from samovar.vm.classfile.descriptors import class_name_of, dimensions_of, kind_of
-from samovar.vm.classfile.symbols import Symbol, intern, lookup
+from samovar.vm.classfile.symbols import Symbol, intern, known_symbol, lookup
 from samovar.vm.exceptions import Thrown, exception_is, java_error, java_error_caused, take_exception
 from samovar.vm.heap.strings import new_string
 from samovar.vm.interpreter.calls import call_virtual
@@ -19,12 +19,14 @@ from samovar.vm.linking.classes import Class, Loader, Module, boot_loader, class
 from samovar.vm.linking.constraints import record_class
 from samovar.vm.linking.definition import IMAGE_SCHEME, define_boot_class, parse_boot_class
 from samovar.vm.linking.failures import NO_CLASS_DEFINITION, stop_if_peeking
-from samovar.vm.linking.image import read_from_image
+from samovar.vm.linking.image import open_through_library, read_from_image
 from samovar.vm.linking.loaders import LOADER, find_package, loader_object, package_name_of, recorded_class
 from samovar.vm.linking.messages import dotted, module_name
 from samovar.vm.linking.paths import read_from_path
 from samovar.vm.threads.monitors import lock, unlock
 from samovar.vm.values import as_ref
+
+IMAGE_BUFFER = known_symbol("jdk/internal/jimage/NativeImageBuffer")  # It expects libjimage to have the image open.
 
 LOAD_CLASS = LOADER.method("loadClass", "(Ljava/lang/String;)Ljava/lang/Class;")
 
@@ -115,6 +117,8 @@ def load_boot_class(name: Symbol) -> Class | None:
     stop_if_peeking()
     module = boot_module_of(name)
     with scratch_scope():
+        if name is IMAGE_BUFFER:
+            open_through_library()
         path = f"{name}.class"
         if module.name is None:
             content, entry = read_from_path(options.boot_class_path, path)
@@ -126,7 +130,9 @@ def load_boot_class(name: Symbol) -> Class | None:
                     return define_found(name, content, entry)
         if module is java_base and (file := take_archived_file(name)) is not None:
             return define_boot_class(file, "shared objects file")
-        content = read_from_image(module_name(module), path) if name is not supplied.NAME else supplied.class_file()
+        content = (
+            read_from_image(module_name(module), name.text) if name is not supplied.NAME else supplied.class_file()
+        )
         return define_found(name, content, f"{IMAGE_SCHEME}{module_name(module)}")
 
 
