@@ -92,6 +92,9 @@ def load_field(builder: Builder, holder: Node, field: Field, may_fold: bool = Tr
         referent = builder.emit(op.LOAD_FIELD, kind, [holder], Access(kind, field.offset, Ordering.OPAQUE, field.name))
         builder.emit(op.KEEP_ALIVE, VOID, [referent], True)
         return referent
+    if field.name == "state" and field.holder.name == "jdk/internal/foreign/MemorySessionImpl":
+        # Another thread may free the memory at any safepoint, so each access must look again.
+        return builder.emit(op.LOAD_FIELD, kind, [holder], Access(kind, field.offset, Ordering.OPAQUE, field.name))
     immutable, ordering = not field.flags & ACC_STATIC and is_immutable(field), PLAIN
     if field.flags & ACC_VOLATILE:
         ordering = VOLATILE
