@@ -4,14 +4,14 @@ import zipfile
 from pathlib import Path
 
 from samovar.spec.class_writer import ClassWriter, counted, numbers
+from samovar.spec.versions import ANNOTATIONS_JAR
 
-JAR = "lib/samovar-annotations.jar"  # In a home.
 TARGETS = {"ValueClass": "TYPE", "LooselyConsistent": "TYPE", "NullRestricted": "FIELD"}
 PUBLIC_ANNOTATION_INTERFACE = 0x2601
 
 
 def write_annotations(home: Path) -> None:
-    with zipfile.ZipFile(home / JAR, "w") as jar:
+    with zipfile.ZipFile(home / ANNOTATIONS_JAR, "w") as jar:
         for name, target in TARGETS.items():
             jar.writestr(zipfile.ZipInfo(f"samovar/{name}.class"), annotation_class(f"samovar/{name}", target))
 

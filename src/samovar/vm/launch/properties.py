@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from samovar.spec.versions import ANNOTATIONS_JAR
 from samovar.lowlevel import List, Struct, keep, libc, new, static, text_at
 from samovar.spec.versions import JAVA_RELEASE, VERSION
 from samovar.vm.launch.options import options
@@ -74,3 +75,13 @@ def set_fixed_properties() -> None:
         set_property("sun.management.compiler", f"{VM_NAME} compiler")
     if options.boot_class_path:
         set_property("jdk.boot.class.path.append", options.boot_class_path)
+    offer_annotations()
+
+
+def offer_annotations() -> None:
+    """Put the annotations of value classes on javac's default class path, which the source launcher uses too."""
+    command = property_value("sun.java.command")
+    if command.startswith("jdk.compiler/com.sun.tools.javac."):
+        is_launcher = command.startswith("jdk.compiler/com.sun.tools.javac.launcher.")
+        path = property_value("java.class.path" if is_launcher else "env.class.path")
+        set_property("env.class.path", f"{path if len(path) else '.'}:{options.java_home}/{ANNOTATIONS_JAR}")
