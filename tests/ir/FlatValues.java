@@ -44,6 +44,7 @@ class FlatValues {
 
     static final Complex[][] MATRIX = new Complex[3][16];
     static final Particle[] SWARM = new Particle[16];
+    static final String MARKING_TEST = "load i8", CARD = "store i8 1";
     static final Cell CELL = new Cell();
 
     static {
@@ -83,14 +84,14 @@ class FlatValues {
 
     @Test
     @IR(counts = {"store_flat atomic", "1"}, failOn = {"new_object", "store_field"})
-    @IR(phase = "llvm", counts = {"store atomic i64", "1", "call .*before_pair_store", "1", "call .*after_element_store", "1"})
+    @IR(phase = "llvm", counts = {"store atomic i64", "1", "log_reference\\(ptr %", "2", MARKING_TEST, "1", CARD, "1"})
     static void twoReferences(int[] left, int[] right) {
         CELL.pair = new Pair(left, right);
     }
 
     @Test
     @IR(counts = {"store_flat atomic", "1", "load_word", "1"}, failOn = "new_object")
-    @IR(phase = "llvm", counts = {"store atomic i64", "1", "call .*before_store", "1", "call .*after_element_store", "1"})
+    @IR(phase = "llvm", counts = {"store atomic i64", "1", "log_reference\\(ptr %", "1", MARKING_TEST, "1", CARD, "1"})
     static int oneReference(int[] payload) {
         int old = CELL.tagged.tag();
         CELL.tagged = new Tagged(payload[0], payload);

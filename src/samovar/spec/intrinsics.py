@@ -57,6 +57,10 @@ FOR_NATIVE_METHODS = {
     "java/lang/Thread.currentThread()Ljava/lang/Thread;": StandIn("java_thread"),
     "java/lang/Thread.currentCarrierThread()Ljava/lang/Thread;": StandIn("carrier_thread"),
     "java/lang/Thread.scopedValueCache()[Ljava/lang/Object;": StandIn("scoped_value_cache"),
+    "java/lang/Thread.setScopedValueCache([Ljava/lang/Object;)V": StandIn("set_scoped_value_cache"),
+    "java/lang/Thread.setCurrentThread(Ljava/lang/Thread;)V": StandIn("set_java_thread"),
+    "jdk/internal/vm/Continuation.pin()V": StandIn("pin_continuation"),
+    "jdk/internal/vm/Continuation.unpin()V": partial("unpin_continuation"),
     "java/lang/ref/Reference.refersTo0(Ljava/lang/Object;)Z": StandIn("refers_to"),
     "java/lang/reflect/Array.newArray(Ljava/lang/Class;I)Ljava/lang/Object;": partial("new_reflected_array"),
 }

@@ -126,7 +126,6 @@ class MemberTrait(IntFlag):
     DONT_INLINE = 2
     LAMBDA_FORM = 4
     STABLE = 8
-    CHANGES_CURRENT_THREAD = 16
     EXCLUDED = 32  # A flag keeps it interpreted.
     FLAT = 64
     NULL_RESTRICTED = 128

@@ -22,6 +22,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal
 
+from samovar.toolchain.annotations import write_annotations
 from samovar.toolchain.cache import cache_folder, locked, relink
 from samovar.toolchain.errors import SetupError
 from samovar.toolchain.library import LIBRARY_NAME, PACKAGE, PACKAGED_LIBRARY
@@ -136,6 +137,7 @@ def mirror(jdk: Path, home: Path) -> None:
     link_entries(jdk, home, but=("bin", "lib"))
     link_entries(jdk / "lib", home / "lib", but=("server", "jvm.cfg"))
     (home / "lib/jvm.cfg").write_text(LAUNCHER_CONFIGURATION)
+    write_annotations(home)
     shutil.copytree(jdk / "bin", home / "bin", ignore_dangling_symlinks=True)
     (home / "bin").chmod(EXECUTABLE)  # A read-only JDK must not give a home that cannot be removed.
     if (jshell := home / "bin/jshell").exists():

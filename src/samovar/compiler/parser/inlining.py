@@ -9,7 +9,7 @@ from samovar.compiler.profile import LOOP
 from samovar.spec.questions import MemberTrait
 
 FORCED = int(MemberTrait.FORCE_INLINE | MemberTrait.LAMBDA_FORM)
-REFUSED = int(MemberTrait.DONT_INLINE | MemberTrait.CHANGES_CURRENT_THREAD | MemberTrait.EXCLUDED)
+REFUSED = int(MemberTrait.DONT_INLINE | MemberTrait.EXCLUDED)
 
 # Sizes of callees, in bytes of bytecode, and the heat that each needs.
 TRIVIAL_SIZE = 12

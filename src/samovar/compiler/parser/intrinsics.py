@@ -107,6 +107,18 @@ def caller_class(scope: Scope) -> Node:
     return scope.builder.object(scope.builder.oracle.mirror(caller.method.holder))
 
 
+@expands(*(f"java/lang/VirtualThread.notifyJvmti{event}()V" for event in ("Start", "End")))
+@expands(*(f"java/lang/VirtualThread.notifyJvmti{event}(Z)V" for event in ("Mount", "Unmount", "DisableSuspend")))
+def notify_nobody(_scope: Scope, *_arguments: Node) -> None:
+    """No agent listens to virtual threads."""
+
+
+@expands(f"java/lang/Thread.ensureMaterializedForStackWalk({OBJECT})V")
+def materialize(scope: Scope, value: Node) -> None:
+    reachability_fence(scope, value)
+    scope.builder.escape([value])
+
+
 @expands(f"java/lang/Object.getClass(){CLASS}")
 def get_class(scope: Scope, value: Node) -> Node:
     return types.mirror_of(scope.builder, types.class_of(scope.builder, value))

@@ -88,7 +88,7 @@ def _accessors(kind: Kind) -> dict[str, Expansion]:
     if kind in (Kind.CHAR, Kind.SHORT, INT, LONG):
         table[f"get{name}Unaligned({PLACE}){value}"] = _load(Access(kind))
         table[f"put{name}Unaligned({PLACE}{value})V"] = _store(Access(kind))
-    if kind in (INT, LONG, REFERENCE):
+    if kind in (Kind.BYTE, Kind.SHORT, INT, LONG, REFERENCE):
         atomic = Access(kind, 0, Ordering.VOLATILE)
         table[f"compareAndSet{name}({PLACE}{value}{value})Z"] = _compare_and_set(atomic)
         for mode in (*UPDATES, "Plain"):

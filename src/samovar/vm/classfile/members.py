@@ -58,7 +58,6 @@ class Trait(IntFlag):
     LAMBDA_FORM = 1 << 4
     INJECTED_PROFILE = 1 << 5
     INTRINSIC_CANDIDATE = 1 << 6
-    CHANGES_CURRENT_THREAD = 1 << 7
     SCOPED = 1 << 8
     RESERVED_STACK_ACCESS = 1 << 9
     STABLE = 1 << 10

@@ -20,7 +20,6 @@ _ANNOTATIONS = tuple(
         "jdk/internal/vm/annotation/Stable": Trait.STABLE,
         "jdk/internal/vm/annotation/Hidden": Trait.HIDDEN,
         "jdk/internal/vm/annotation/DontInline": Trait.DONT_INLINE,
-        "jdk/internal/vm/annotation/ChangesCurrentThread": Trait.CHANGES_CURRENT_THREAD,
         "jdk/internal/vm/annotation/ReservedStackAccess": Trait.RESERVED_STACK_ACCESS,
         "jdk/internal/vm/annotation/Contended": Trait.CONTENDED,
         "jdk/internal/reflect/CallerSensitive": Trait.CALLER_SENSITIVE,

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from samovar.lowlevel import Ref, i32, size_of
+from samovar.spec.intrinsics import DECLINED
+from samovar.vm.code.intrinsics.runtime import pin_continuation, unpin_continuation
 from samovar.vm.continuations.chunks import CONTINUATION, SCOPE_OF
 from samovar.vm.continuations.freeze import Pin, pin_of, yield_continuation
 from samovar.vm.continuations.thaw import ENTER, enter_continuation
@@ -32,18 +34,13 @@ def register_natives() -> None:
 
 @native(CONTINUATION.name, "pin", "()V")
 def pin() -> None:
-    mount = current_thread().stack.mount
-    if mount is not None:
-        mount.pin_count += 1
+    pin_continuation(current_thread())
 
 
 @native(CONTINUATION.name, "unpin", "()V")
 def unpin() -> None:
-    mount = current_thread().stack.mount
-    if mount is not None:
-        if mount.pin_count == 0:
-            raise java_error("java/lang/IllegalStateException", "not pinned")
-        mount.pin_count -= 1
+    if unpin_continuation(current_thread()) == DECLINED:
+        raise java_error("java/lang/IllegalStateException", "not pinned")
 
 
 @native(CONTINUATION.name, "isPinned0", "(Ljdk/internal/vm/ContinuationScope;)I")

@@ -49,6 +49,7 @@ from samovar.vm.values import as_bool, as_ref
 ENTER = CONTINUATION.method("enter", "(Ljdk/internal/vm/Continuation;Z)V")
 
 THAW_SIZE = 512  # Frames are thawed until they fill this many bytes.
+WHOLE_RUN = 2048  # Copying this much of a run costs less than walking it to find where to stop.
 
 
 @bare
@@ -129,7 +130,7 @@ def _top_chunk(continuation: Ref, thread: Thread) -> Ref:
 @inline
 def _compiled_share(item: Frame) -> int:
     """How many bytes of the run to thaw."""
-    if body_size(item) <= 2 * THAW_SIZE:
+    if body_size(item) <= WHOLE_RUN:
         return body_size(item)
     size = 0
     for frame in run_frames(item):

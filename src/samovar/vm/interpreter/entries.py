@@ -18,7 +18,6 @@ from samovar.lowlevel import (
     inline,
     reinterpret,
     return_address,
-    scratch_scope,
     signature,
     size_of,
     stack_pointer,
@@ -168,8 +167,7 @@ def _run_native(pc: Instruction, frame: Frame, thread: Thread) -> int:
     publish(pc, frame, thread)
     method = frame.method
     try:
-        with scratch_scope():
-            result = _run_synchronized(frame) if unlikely(method.is_synchronized) else call_native(method, frame.words)
+        result = _run_synchronized(frame) if unlikely(method.is_synchronized) else call_native(method, frame.words)
     except Error:
         return tail(unwind)()
     caller = frame.below

@@ -21,7 +21,6 @@ TRAITS = (
     (Trait.LAMBDA_FORM, MemberTrait.LAMBDA_FORM),
     (Trait.STABLE, MemberTrait.STABLE),
     (Trait.NULL_RESTRICTED, MemberTrait.NULL_RESTRICTED),
-    (Trait.CHANGES_CURRENT_THREAD, MemberTrait.CHANGES_CURRENT_THREAD),
 )
 SITES = tuple(Site[kind.name] for kind in SiteKind)
 

@@ -9,6 +9,7 @@ from samovar.vm.launch.clock import clock_nanos
 from samovar.vm.linking.classes import class_of_mirror
 from samovar.vm.threads.status import peek_identity_hash
 from samovar.vm.threads.thread import Thread
+from samovar.vm.threads.virtual import switch_java_thread
 
 
 @snippet
@@ -35,6 +36,32 @@ def carrier_thread(thread: Thread) -> Ref:
 @snippet
 def scoped_value_cache(thread: Thread) -> Ref:
     return thread.scoped_value_cache
+
+
+@snippet
+def set_scoped_value_cache(thread: Thread, cache: Ref) -> None:
+    thread.scoped_value_cache = cache
+
+
+@snippet
+def set_java_thread(thread: Thread, _carrier: Ref, java_thread: Ref) -> None:
+    switch_java_thread(thread, java_thread)
+
+
+@snippet
+def pin_continuation(thread: Thread) -> None:
+    if thread.stack.mount is not None:
+        thread.stack.mount.pin_count += 1
+
+
+@snippet
+def unpin_continuation(thread: Thread) -> int:
+    mount = thread.stack.mount
+    if mount is not None:
+        if mount.pin_count == 0:
+            return DECLINED
+        mount.pin_count -= 1
+    return 0
 
 
 @snippet
