@@ -12,18 +12,21 @@ import java.util.*;
 public class Surroundings {
     public static void main(String[] args) {
         System.out.println(System.getProperty("mine") + " " + System.getProperty("java.class.path"));
-        System.out.println(Locale.getDefault() + " " + TimeZone.getDefault().getID() + " " + Locale.US.equals(Locale.of("en", "US")));
+        System.out.println(Locale.getDefault() + " " + TimeZone.getDefault().getID());
+        System.out.println(Locale.US.equals(Locale.of("en", "US")));
         System.out.println((Integer.valueOf(500) == Integer.valueOf(500)) + " " + (Long.valueOf(5) == Long.valueOf(5)));
         for (Module module : new TreeSet<>(ModuleLayer.boot().modules().stream().map(Module::getName).toList())
                 .stream().map(name -> ModuleLayer.boot().findModule(name).get()).toList()) {
             var descriptor = module.getDescriptor();
-            System.out.println(module + " " + module.getPackages().size() + " " + module.canRead(Object.class.getModule())
+            System.out.println(module + " " + module.getPackages().size()
+                    + " " + module.canRead(Object.class.getModule())
                     + " " + descriptor.requires().stream().filter(required -> required.modifiers()
                             .contains(java.lang.module.ModuleDescriptor.Requires.Modifier.TRANSITIVE)).count()
                     + " " + module.getPackages().stream().filter(module::isExported).count()
                     + " " + (module.getClassLoader() == ClassLoader.getPlatformClassLoader()));
         }
-        System.out.println(java.sql.Types.class.getModule() + " " + javax.tools.ToolProvider.getSystemJavaCompiler().name());
+        System.out.println(java.sql.Types.class.getModule());
+        System.out.println(javax.tools.ToolProvider.getSystemJavaCompiler().name());
     }
 }
 """
