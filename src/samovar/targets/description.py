@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from samovar.lowlevel import Address, Ptr, Target, build_time, inline, u32, u64
 from samovar.targets.nops import PostCallNop
@@ -26,6 +27,14 @@ class Patchpoints:
     callee_area: int = 0
     # (LLVM's frame size) -> code that pops the frame and jumps to the word after the arguments, if LLVM cannot.
     leave_frame: Callable[[int], bytes] | None = None
+
+
+class Veneer(NamedTuple):
+    """Code that goes between a call and a function of the library that the call cannot reach."""
+
+    call_relocation: int
+    code: bytes
+    relocations: tuple[tuple[int, int], ...]  # The offset and the ELF type of each that refers to the function.
 
 
 @build_time
@@ -73,7 +82,7 @@ class CodeGeneration:
 
     # What LLVM is told.
     patchpoints: Patchpoints | None = None
-    features: str = ""
+    veneer: Veneer | None = None
     llvm_options: tuple[str, ...] = ()
     has_absolute_immediates: bool  # An instruction holds any 32-bit value. Otherwise such values go in a pool.
     pool_relocation: int  # The ELF type that fills 32 bits.

@@ -12,7 +12,7 @@ import struct
 from collections.abc import Iterator
 
 from samovar.lowlevel import Address, align_up, f32, i16, inline, machine_code, reinterpret, u32, u64
-from samovar.targets.description import CodeGeneration, Machine, Patchpoints, read_register
+from samovar.targets.description import CodeGeneration, Machine, Patchpoints, Veneer, read_register
 from samovar.targets.encoding import fits_signed, next_word, read_number, words, write_number
 from samovar.targets.nops import BitField, post_call_nop
 
@@ -32,16 +32,9 @@ JUMP_TO_COUNTER, CALL_COUNTER, RETURN, CALL, LINK_TO_NEXT = 0x4E800420, 0x4E8004
 NO_OPERATION, SYNC, ISYNC, BACK_THREE_IF_LESS = 0x60000000, 0x7C0004AC, 0x4C00012C, 0x4180FFF4
 WITH_UPDATE, SMALLEST_CACHE_LINE = 1, 32
 
-R_ADDR32, R_REL32, R_ADDR64, R_TOC_LOW, R_TOC_HIGH, R_TOC_LOW_DS, R_REL_LOW, R_REL_HIGH = (
-    1,
-    26,
-    38,
-    48,
-    50,
-    64,
-    250,
-    252,
-)
+R_ADDR32, R_CALL, R_REL32, R_ADDR64, R_REL_LOW, R_REL_HIGH = 1, 10, 26, 38, 250, 252
+R_TOC_LOW, R_TOC_HIGH, R_TOC_LOW_DS = 48, 50, 64
+CALL_BITS = 26
 
 
 def displaced(operation: int, register: int, base: int, offset: int) -> int:
@@ -81,6 +74,9 @@ def write_method_call(at: Address, entry_offset: int) -> None:
 
 
 def relocate(at: Address, address: int, form: int, value: int) -> bool:
+    if form == R_CALL:
+        write_number(at, 0, 4, read_number(at, 0, 4) | u64(value - address & (1 << CALL_BITS) - 1))
+        return fits_signed(value - address, CALL_BITS)
     if form in (R_REL32, R_REL_LOW, R_REL_HIGH):
         value -= address
     elif form in (R_TOC_LOW, R_TOC_HIGH, R_TOC_LOW_DS):
@@ -178,7 +174,8 @@ def thread_pointer() -> Address: ...
 
 
 @machine_code(words(move(FIRST, TOC), RETURN))
-def table_of_contents() -> Address: ...
+def table_of_contents() -> Address:
+    return Address.null()  # For ordinary Python, which tries `relocate` on blank code.
 
 
 @machine_code(
@@ -232,7 +229,12 @@ CODE_GENERATION = CodeGeneration(
         callee_area=LINKAGE_SIZE,
         leave_frame=leave_frame,
     ),
-    features="+longcall",
+    veneer=Veneer(
+        R_CALL,
+        words(displaced(ADD_SHIFTED, CALLEE, TOC, 0), displaced(ADD_IMMEDIATE, CALLEE, CALLEE, 0))
+        + words(TO_COUNTER | CALLEE << 21, JUMP_TO_COUNTER),
+        ((0, R_TOC_HIGH), (4, R_TOC_LOW)),
+    ),
     has_absolute_immediates=False,
     pool_relocation=R_ADDR32,
     library_symbols=(".TOC.",),

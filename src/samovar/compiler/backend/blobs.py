@@ -34,6 +34,7 @@ class Blob:
         self._generation = writer.symbols.generation
         self._referents = snippets.referents | writer.symbols.referents
         self._starts: dict[int, int] = {}  # Of each section, in the image.
+        self._veneers: dict[int, int] = {}  # Where each lies, by the index of its symbol.
         self._pool: dict[str, int] = {}
         maps = self._lay_out(writer.sites)
         self._relocate()
@@ -57,8 +58,19 @@ class Blob:
             self._starts[index] = self._append(elf.data(section), section.alignment)
             if not self.code_size:
                 maps = sites.finish(self.image, maps)
+                self._add_veneers()
                 self.code_size = len(self.image)
         return maps
+
+    def _add_veneers(self) -> None:
+        if (veneer := self._generation.veneer) is None:
+            return
+        symbols = self._elf.symbols()
+        for _, _, symbol_index, form, _ in self._elf.relocations():
+            if form == veneer.call_relocation and symbol_index not in self._veneers:
+                start = self._veneers[symbol_index] = self._append(veneer.code, 1)
+                referent, index = self._referent(symbols[symbol_index].name)
+                self.relocations += [(start + offset, 0, index, part, referent) for offset, part in veneer.relocations]
 
     def _append(self, data: bytes, alignment: int) -> int:
         self.image += bytes(-len(self.image) % alignment) + data
@@ -70,7 +82,9 @@ class Blob:
             if section not in self._starts:
                 continue
             symbol = symbols[symbol_index]
-            if symbol.section != UNDEFINED:
+            if self._generation.veneer and form == self._generation.veneer.call_relocation:
+                referent, index = Referent.IMAGE, self._veneers[symbol_index]
+            elif symbol.section != UNDEFINED:
                 referent, index = Referent.IMAGE, self._starts[symbol.section] + symbol.value
             elif symbol.name.startswith(POOL_PREFIX):
                 referent, index = Referent.IMAGE, self._pool_word(symbol.name.removeprefix(POOL_PREFIX))

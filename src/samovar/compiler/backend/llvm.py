@@ -11,6 +11,7 @@ OPTIONS = (
     "-use-registers-for-deopt-values",
     "-max-registers-for-gc-values=1000",
     "-restrict-statepoint-remat",  # Recomputing its values just before it could need more registers than there are.
+    "-enable-patchpoint-liveness=false",  # It is not needed, and aborts near floating point.
     # Weights come from a profile. Keep a branch that is mostly one way, and keep each guard a branch of its own.
     "-predictable-branch-threshold=85",
     "-simplifycfg-branch-fold-threshold=0",
@@ -37,10 +38,8 @@ class Llvm:
             assert machine.code_generation is not None
             for option in OPTIONS + machine.code_generation.llvm_options:
                 llvm.set_option("samovar", option)
-            features = ",".join(filter(None, (features, machine.code_generation.features)))
             if os.uname().machine == machine.name:
-                cpu = llvm.get_host_cpu_name()
-                features = ",".join(filter(None, (llvm.get_host_cpu_features().flatten(), features)))
+                cpu, features = llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
         self.features = frozenset(feature[1:] for feature in features.split(",") if feature.startswith("+"))
         target = llvm.Target.from_triple(machine.triple)
         self._machine = target.create_target_machine(cpu, features, opt=2, reloc="pic", codemodel=machine.code_model)
