@@ -22,6 +22,7 @@ PROGRAM_GROUPS = {
     "collector": ("Trees", "Cache"),
     "values": ("ValueMatrix", "ValueHierarchy", "ValuePairs"),
     "virtual": ("Skynet", "DeepYield"),
+    "interfaces": ("Reflect", "Checksums", "Records", "Sockets"),
 }
 PROGRAMS = [name for group in PROGRAM_GROUPS.values() for name in group]
 GROUPS = {**PROGRAM_GROUPS, "programs": tuple(PROGRAMS), "jobs": tuple(JOBS), "applications": tuple(APPLICATIONS)}

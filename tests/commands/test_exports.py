@@ -38,12 +38,15 @@ def vm_symbols(library, defined):
         }
 
 
-def test_every_import_is_exported(samovar):
-    libraries = list(samovar.home.glob("lib/*.so"))
-    imported = {name for library in libraries for name in vm_symbols(library, defined=False)}
-    exported = vm_symbols(samovar.home / "lib/server/libjvm.so", defined=True)
+def missing_exports(home):
+    imported = {name for library in home.glob("lib/*.so") for name in vm_symbols(library, defined=False)}
     assert len(imported) > 190
-    assert imported - exported - vm_symbols(samovar.home / "lib/libjava.so", defined=True) == set()
+    exporters = (home / "lib/server/libjvm.so", home / "lib/libjava.so")
+    return imported.difference(*(vm_symbols(library, defined=True) for library in exporters))
+
+
+def test_every_import_is_exported(samovar):
+    assert missing_exports(samovar.home) == set()
 
 
 def test_every_builtin_is_a_native_method_of_the_jdk(hotspot, javac):

@@ -60,11 +60,13 @@ class Program:
             used.update(word for helper in found for word in re.findall(r"\w+", helper.read_text()))
         return compile_java(hotspot_vm().home, [self.source, *helpers], self.options("javac"))
 
-    def run(self, vm, *flags):
+    def arguments(self, *flags):
         package = re.search(r"^package ([\w.]+);", self.source.read_text(), re.M)
         main_class = f"{package[1]}.{self.source.stem}" if package else self.source.stem
-        timeout = self.number("timeout", DEFAULT_TIMEOUT)
-        return vm.run(*self.options("flags"), *flags, "-cp", self.classes(), main_class, timeout=timeout)
+        return [*self.options("flags"), *flags, "-cp", self.classes(), main_class]
+
+    def run(self, vm, *flags):
+        return vm.run(*self.arguments(*flags), timeout=self.number("timeout", DEFAULT_TIMEOUT))
 
     def complaint(self, mode, vm=None):
         """What is wrong with samovar's run with the options in `mode`, or None."""

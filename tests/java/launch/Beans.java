@@ -19,6 +19,12 @@ public class Beans {
         System.out.println(server.getAttribute(new ObjectName("java.lang:type=Runtime"), "SpecVersion"));
         var diagnostics = ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class);
         System.out.println(diagnostics.getVMOption("MaxHeapSize").getValue());
+        var dump = java.nio.file.Path.of("threads.txt").toAbsolutePath();
+        diagnostics.dumpThreads(dump.toString(), HotSpotDiagnosticMXBean.ThreadDumpFormat.TEXT_PLAIN);
+        String text = java.nio.file.Files.readString(dump);
+        for (String part : new String[] {"\"first\" WAITING", "\"second\" BLOCKED", "parking to wait", "waiting to lock", "Beans.main"}) {
+            System.out.println(part + ": " + text.contains(part));
+        }
     }
 
     static void runtime() {
