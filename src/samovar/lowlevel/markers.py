@@ -19,6 +19,7 @@ class Traits:
     noinline: bool = False
     cold: bool = False
     detour: bool = False
+    features: str = ""
     c_callable: bool = False
     bare: bool = False
     safepoint: bool = False
@@ -81,6 +82,11 @@ def cold(function: F) -> F:
 def detour(function: F) -> F:
     """Like `cold`, and the function also preserves its caller's registers, so a fast path spills nothing for it."""
     return _mark(cold(function), detour=True)
+
+
+def requires(features: str) -> Callable[[F], F]:
+    """Compile the function for a CPU that also has these of LLVM's features. Its callers must make sure of them."""
+    return lambda function: _mark(function, noinline=True, features=features)
 
 
 def c_callable(function: F) -> F:

@@ -5,18 +5,19 @@ from typing import NamedTuple
 DECLINED = -1 << 32  # What a snippet returns when the real method must run.
 LATIN1_MAX = 0xFF
 ASCII_MAX = 0x7F
+OBJECT, CLASS = "Ljava/lang/Object;", "Ljava/lang/Class;"
+QUICKSORT = "java/util/DualPivotQuicksort"
 
 
 class StandIn(NamedTuple):
     snippet: str
     may_decline: bool = False
     extra: tuple[int, ...] = ()  # Arguments that follow the method's.
-    feature: str = ""  # What the CPU must have. The interpreter never uses such a one.
     is_pure: bool = False  # It touches no memory.
 
 
-def partial(snippet: str, *extra: int, feature: str = "") -> StandIn:
-    return StandIn(snippet, True, extra, feature)
+def partial(snippet: str, *extra: int) -> StandIn:
+    return StandIn(snippet, True, extra)
 
 
 # Both the interpreter and compiled code use these.
@@ -42,7 +43,17 @@ FOR_BYTECODE = {
     "sun/nio/cs/ISO_8859_1$Encoder.implEncodeISOArray([CI[BII)I": partial("compress", LATIN1_MAX),
     "jdk/internal/util/ArraysSupport.vectorizedHashCode(Ljava/lang/Object;IIII)I": partial("hash_array"),
     "java/util/Base64$Encoder.encodeBlock([BII[BIZ)V": partial("encode_base64"),
-    "sun/security/provider/SHA2.implCompress0([BI)V": partial("sha256_block", feature="sha"),
+    "java/util/Base64$Decoder.decodeBlock([BII[BIZZ)I": StandIn("decode_base64"),
+    "sun/security/provider/MD5.implCompress0([BI)V": partial("md5_block"),
+    "sun/security/provider/SHA.implCompress0([BI)V": partial("sha1_block"),
+    "sun/security/provider/SHA2.implCompress0([BI)V": partial("sha256_block"),
+    "sun/security/provider/SHA5.implCompress0([BI)V": partial("sha512_block"),
+    "java/util/zip/CRC32C.updateBytes(I[BII)I": partial("update_crc32c"),
+    "java/lang/StringUTF16.compareTo([B[B)I": StandIn("compare_utf16"),
+    "java/lang/StringUTF16.indexOfChar([BIII)I": partial("index_of_utf16_char"),
+    f"jdk/internal/util/ArraysSupport.vectorizedMismatch({OBJECT}J{OBJECT}JII)I": StandIn("find_mismatch"),
+    f"{QUICKSORT}.sort({CLASS}{OBJECT}JIIL{QUICKSORT}$SortOperation;)V": partial("sort_short"),
+    f"{QUICKSORT}.partition({CLASS}{OBJECT}JIIIIL{QUICKSORT}$PartitionOperation;)[I": partial("partition"),
     "java/math/BigInteger.implMultiplyToLen([II[II[I)[I": StandIn("multiply_magnitudes"),
     "java/math/BigInteger.implSquareToLen([II[II)[I": StandIn("square_magnitude"),
     "java/math/BigInteger.implMontgomeryMultiply([I[I[IIJ[I)[I": StandIn("montgomery_multiply"),
@@ -53,6 +64,10 @@ FOR_BYTECODE = {
 FOR_NATIVE_METHODS = {
     "java/lang/Object.hashCode()I": partial("assigned_hash"),
     "java/lang/System.identityHashCode(Ljava/lang/Object;)I": partial("nullable_hash"),
+    "java/lang/Class.getSuperclass()Ljava/lang/Class;": StandIn("superclass_mirror"),
+    "java/util/zip/CRC32.updateBytes0(I[BII)I": partial("update_crc32"),
+    "java/util/zip/Adler32.updateBytes(I[BII)I": partial("update_adler32"),
+    f"jdk/internal/misc/Unsafe.copyMemory0({OBJECT}J{OBJECT}JJ)V": partial("copy_memory"),
     "java/lang/System.nanoTime()J": StandIn("nano_time"),
     "java/lang/Thread.currentThread()Ljava/lang/Thread;": StandIn("java_thread"),
     "java/lang/Thread.currentCarrierThread()Ljava/lang/Thread;": StandIn("carrier_thread"),

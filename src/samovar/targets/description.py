@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
-from samovar.lowlevel import Address, Ptr, Target, build_time, inline, u32, u64
+from samovar.lowlevel import Address, Length, Ptr, Target, Vector, build_time, inline, u32, u64
 from samovar.targets.nops import PostCallNop
 
 
@@ -77,9 +77,6 @@ class CodeGeneration:
     thread_pointer: Callable[[], Address]
     flush_instructions: Callable[[Address, Address], u64]  # (start, end)
 
-    # (state, 64 bytes): SHA-256's compression, for a CPU that has the feature "sha".
-    sha256_block: Callable[[Ptr[u32], Address], None] | None = None
-
     # What LLVM is told.
     patchpoints: Patchpoints | None = None
     veneer: Veneer | None = None
@@ -90,6 +87,22 @@ class CodeGeneration:
     library_symbols: tuple[str, ...] = ()  # Those that LLVM's code refers to of its own accord.
     read_thread_pointer: str = ""  # IR that defines %result, where LLVM would keep a thread-local's address.
     disassembler: tuple[str, str]  # Capstone's names for the architecture and the modes.
+
+
+Halves = Annotated[Vector[u64], Length(2)]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Extensions:
+    """Instructions that only some CPUs of a kind have, as subset functions for the intrinsics."""
+
+    wide_features: str  # LLVM's names for wider vectors, and for multiplication without carries.
+    has_wide: Callable[[], bool]
+    fold_halves: Callable[[Halves, Halves], Halves]  # The sum of the carryless products of the low and the high halves.
+
+    has_sha: Callable[[], bool]
+    sha1_block: Callable[[Ptr[u32], Address], None]  # (state, 64 bytes)
+    sha256_block: Callable[[Ptr[u32], Address], None]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -109,3 +122,4 @@ class Machine(Target):
     signal_flags_offset: int = 136  # In a struct sigaction.
     allows_unaligned_access: bool = True
     code_generation: CodeGeneration | None = None
+    extensions: Extensions | None = None

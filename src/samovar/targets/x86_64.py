@@ -3,27 +3,18 @@
 # mypy: disable-error-code="empty-body"
 from __future__ import annotations
 
-from typing import Annotated
-
 from samovar.lowlevel import (
     Address,
-    Length,
-    Ptr,
     Struct,
-    Vector,
-    extern,
-    inline,
-    load_vector,
     machine_code,
     reinterpret,
     u32,
     u64,
-    vector,
 )
 from samovar.targets.description import CodeGeneration, Machine
 from samovar.targets.encoding import fits_signed, write_number
 from samovar.targets.nops import BitField, post_call_nop
-from samovar.targets.sha256 import ROUND_CONSTANTS
+from samovar.targets.x86_64_extensions import EXTENSIONS
 
 INTEGER_SAVE_AREA_END = 48
 FLOAT_SAVE_AREA_END = 176
@@ -106,44 +97,6 @@ def thread_pointer() -> Address: ...
 def flush_instructions(start: Address, end: Address) -> u64: ...
 
 
-Words = Annotated[Vector[u32], Length(4)]
-SWAP_BYTES_OF_WORDS = tuple(byte ^ 3 for byte in range(16))
-
-
-@extern("llvm.x86.sha256rnds2")
-def two_rounds(cdgh: Words, abef: Words, addends: Words) -> Words: ...
-
-
-@extern("llvm.x86.sha256msg1")
-def begin_schedule(oldest: Words, older: Words) -> Words: ...
-
-
-@extern("llvm.x86.sha256msg2")
-def finish_schedule(begun: Words, newest: Words) -> Words: ...
-
-
-@inline
-def big_endian_words(data: Address) -> Words:
-    return reinterpret(Words, load_vector(data, 16).shuffle(0, SWAP_BYTES_OF_WORDS))
-
-
-@inline
-def sha256_block(state: Ptr[u32], data: Address) -> None:
-    """The instructions want the state's words a to h as two vectors, each named from its highest lane."""
-    low, high = load_vector(state, 4), load_vector(state + 4, 4)
-    abef, cdgh = low.shuffle(high, (5, 4, 1, 0)), low.shuffle(high, (7, 6, 3, 2))
-    oldest, older = big_endian_words(data), big_endian_words(data + 16)
-    newer, newest = big_endian_words(data + 32), big_endian_words(data + 48)
-    for constants in ROUND_CONSTANTS:
-        addends = oldest + vector(u32, *constants)
-        cdgh = two_rounds(cdgh, abef, addends)
-        abef = two_rounds(abef, cdgh, addends.shuffle(addends, (2, 3, 2, 3)))
-        following = finish_schedule(begin_schedule(oldest, older) + newer.shuffle(newest, (1, 2, 3, 4)), newest)
-        oldest, older, newer, newest = older, newer, newest, following
-    (low + abef.shuffle(cdgh, (3, 2, 7, 6))).store(state)
-    (high + abef.shuffle(cdgh, (1, 0, 5, 4))).store(state + 4)
-
-
 CODE_GENERATION = CodeGeneration(
     nop=POST_CALL_NOP,
     return_address_depth=8,
@@ -161,7 +114,6 @@ CODE_GENERATION = CodeGeneration(
     reenter=reenter,
     thread_pointer=thread_pointer,
     flush_instructions=flush_instructions,
-    sha256_block=sha256_block,
     llvm_options=(
         "-no-x86-call-frame-opt",
         "-disable-x86-domain-reassignment",
@@ -195,4 +147,5 @@ TARGET = Machine(
     float_argument_registers=8,
     membarrier_syscall=324,
     code_generation=CODE_GENERATION,
+    extensions=EXTENSIONS,
 )

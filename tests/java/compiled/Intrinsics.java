@@ -2,16 +2,25 @@
 import java.lang.ref.WeakReference;
 import java.lang.reflect.Array;
 import java.math.BigInteger;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Base64;
+import java.util.List;
 import java.util.Random;
 import java.util.function.ToLongFunction;
+import java.util.zip.Adler32;
+import java.util.zip.CRC32;
+import java.util.zip.CRC32C;
+import java.util.zip.Checksum;
 
 /** Each family of intrinsics, on seeded inputs, for long enough to be compiled. */
 public class Intrinsics {
     static final double[] DOUBLES = {0.0, -0.0, 0.5, -0.5, 1.5, 2.5, -7.25, 1e300, Double.MIN_VALUE, Double.NaN, 1 / 0.0, -1 / 0.0};
+    static final Class<?>[] CLASSES = {int.class, int[].class, Object.class, Integer.class, Runnable.class};
     static final long[] LONGS = {0, 1, -1, Integer.MIN_VALUE, Integer.MAX_VALUE, Long.MIN_VALUE, Long.MAX_VALUE, 1L << 32};
 
     static long mix(long... values) {
@@ -52,7 +61,7 @@ public class Intrinsics {
     }
 
     static long strings(Random random) {
-        String a = text(random, 70), b = random.nextBoolean() ? text(random, 5) : a.substring(0, random.nextInt(a.length() + 1));
+        String a = text(random, 150), b = random.nextBoolean() ? text(random, 5) : a.substring(0, random.nextInt(a.length() + 1));
         return mix(a.equals(b) ? 1 : 0, a.compareTo(b), b.compareTo(a), a.indexOf(b), a.indexOf(b, 3), a.indexOf('\u00e9'),
             a.indexOf('b', 9), a.hashCode(), Arrays.hashCode(a.toCharArray()), (a + '\u20ac' + b).hashCode());
     }
@@ -67,9 +76,49 @@ public class Intrinsics {
     static long codecs(Random random) {
         byte[] data = new byte[random.nextInt(200)];
         random.nextBytes(data);
-        SHA.update(data);
-        return mix(Arrays.hashCode(SHA.digest()), Arrays.hashCode(Base64.getEncoder().encode(data)),
-            Arrays.hashCode(Base64.getUrlEncoder().encode(data)));
+        byte[] plain = Base64.getEncoder().encode(data), url = Base64.getUrlEncoder().encode(data);
+        byte[] damaged = Arrays.copyOf(plain, plain.length / 4 * 4);
+        for (int i = 0; i < 4 && damaged.length > 8; i++) damaged[i + damaged.length / 3] = (byte) "-.\u00c1{".charAt(i);
+        return mix(Arrays.hashCode(plain), Arrays.hashCode(url), Arrays.hashCode(Base64.getDecoder().decode(plain)),
+            Arrays.hashCode(Base64.getUrlDecoder().decode(url)), Arrays.hashCode(Base64.getMimeDecoder().decode(damaged)));
+    }
+
+    static long digests(Random random) {
+        byte[] data = new byte[random.nextInt(50) == 0 ? 20_000 : 1 + random.nextInt(400)];
+        if (random.nextInt(4) == 0) Arrays.fill(data, (byte) -1); else random.nextBytes(data);
+        int start = random.nextInt(Math.min(data.length, 9));
+        long sum = 0;
+        for (MessageDigest digest : DIGESTS) {
+            digest.update(data, start, data.length - start);
+            sum = mix(sum, Arrays.hashCode(digest.digest()));
+        }
+        for (Checksum checksum : CHECKSUMS) {
+            checksum.update(data, start, data.length - start);
+            sum = mix(sum, checksum.getValue());
+        }
+        return sum;
+    }
+
+    static long arrays(Random random) {
+        int length = random.nextInt(300), spread = 1 << random.nextInt(12);
+        int[] ints = new int[length];
+        long[] longs = new long[length];
+        float[] floats = new float[length];
+        double[] doubles = new double[length];
+        for (int i = 0; i < length; i++) {
+            ints[i] = random.nextInt(spread) - spread / 2;
+            longs[i] = ints[i] * 5_000_000_000L;
+            doubles[i] = floats[i] = (float) (ints[i] * DOUBLES[random.nextInt(DOUBLES.length)]);
+        }
+        int[] other = ints.clone();
+        if (length > 0) other[random.nextInt(length)] += random.nextInt(2);
+        long before = mix(Arrays.mismatch(ints, other), Arrays.compare(ints, length / 2, length, other, length / 2, length));
+        Arrays.sort(ints);
+        Arrays.sort(longs, length / 5, length);
+        Arrays.sort(floats);
+        Arrays.sort(doubles);
+        return mix(before, Arrays.hashCode(ints), Arrays.hashCode(longs), Arrays.hashCode(floats), Arrays.hashCode(doubles),
+            DIRECT.clear().asIntBuffer().put(ints).flip().hashCode());
     }
 
     static BigInteger big(Random random, int longest) {
@@ -88,25 +137,30 @@ public class Intrinsics {
         Object array = Array.newInstance(random.nextBoolean() ? long.class : String.class, random.nextInt(5));
         return mix(fresh.hashCode() == System.identityHashCode(fresh) ? 1 : 0, System.identityHashCode(null),
             weak.get() == fresh ? 1 : 0, weak.refersTo(array) ? 1 : 0, array.getClass().getName().length(), Array.getLength(array),
+            String.valueOf(CLASSES[random.nextInt(CLASSES.length)].getSuperclass()).length(),
             Thread.currentThread().getName().length());
     }
 
-    static MessageDigest SHA;
+    static final List<MessageDigest> DIGESTS = new ArrayList<>();
+    static final List<Checksum> CHECKSUMS = List.of(new CRC32(), new CRC32C(), new Adler32());
+    static final ByteBuffer DIRECT = ByteBuffer.allocateDirect(2000).order(ByteOrder.nativeOrder());
 
     static void run(String name, ToLongFunction<Random> family) {
         var random = new Random(1);
         long sum = 0;
-        for (int round = 0; round < 4000; round++) sum = sum * 31 + family.applyAsLong(random);
+        for (int round = 0; round < 2500; round++) sum = sum * 31 + family.applyAsLong(random);
         System.out.println(name + " " + sum);
     }
 
     public static void main(String[] args) throws Exception {
-        SHA = MessageDigest.getInstance("SHA-256");
+        for (String name : List.of("MD5", "SHA-1", "SHA-256", "SHA-512")) DIGESTS.add(MessageDigest.getInstance(name));
         run("integers", Intrinsics::integers);
         run("reals", Intrinsics::reals);
         run("strings", Intrinsics::strings);
         run("encodings", Intrinsics::encodings);
         run("codecs", Intrinsics::codecs);
+        run("digests", Intrinsics::digests);
+        run("arrays", Intrinsics::arrays);
         run("big integers", Intrinsics::bigIntegers);
         run("objects", Intrinsics::objects);
     }

@@ -24,8 +24,8 @@ class Backend:
         self._print_assembly = print_assembly
 
     def compile(self, graph: Graph, dump: Dump | None = None) -> bytes:
-        writer = FunctionWriter(graph, self.machine, self.snippets, self.llvm.features)
-        text = writer.module_text("")
+        writer = FunctionWriter(graph, self.machine, self.snippets)
+        text = writer.module_text()
         if dump:
             dump("llvm", text)
         module = self.optimized(text, writer)

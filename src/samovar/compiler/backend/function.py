@@ -43,7 +43,7 @@ class Edge:
 
 
 class FunctionWriter:
-    def __init__(self, graph: Graph, machine: Machine, snippets: Snippets, features: frozenset[str]) -> None:
+    def __init__(self, graph: Graph, machine: Machine, snippets: Snippets) -> None:
         states = States()
         self.graph = graph
         self.machine = machine
@@ -52,7 +52,6 @@ class FunctionWriter:
         self.out = Emitter(self.symbols, snippets, has_tight_loop(graph, self.liveness))
         kind_of_sites = PatchpointSites if self.symbols.generation.patchpoints else Sites
         self.sites = kind_of_sites(self.out, states, self.liveness)
-        self._features = features | {""}
         self._registers = machine.bare_registers - 1  # The Method takes one.
         word_count = 1 if graph.entry_bci >= 0 else min(len(graph.method.argument_kinds), self._registers)
         self._parameters = ["%self", *(f"%word{position}" for position in range(word_count))]
@@ -72,7 +71,7 @@ class FunctionWriter:
             op.CAUGHT: lambda _: self.out.reference(self.out.snippet("catch_exception")),
         }
 
-    def module_text(self, attributes: str) -> str:
+    def module_text(self) -> str:
         out = self.out
         out.start("entry")
         self._take_parameters()
@@ -86,7 +85,7 @@ class FunctionWriter:
         parameters = ", ".join([f"i64 {name}" for name in self._parameters])
         header = (
             f"define {self.machine.bare_convention} i64 @{FUNCTION_NAME}({parameters})"
-            f' nounwind {self.machine.bare_attributes} {attributes} gc "statepoint-example" {{'
+            f' nounwind null_pointer_is_valid {self.machine.bare_attributes} gc "statepoint-example" {{'
         )
         return "\n".join(
             ["%R = type ptr addrspace(1)", header, *out.lines, *self.sites.exit_lines, "}", self.symbols.text()]
@@ -251,12 +250,7 @@ class FunctionWriter:
         out = self.out
         dispatch, method = node.data
         intrinsic = INTRINSICS.get(method.key) if dispatch is Dispatch.DIRECT else None
-        if (
-            intrinsic is None
-            or not intrinsic.may_fail
-            or intrinsic.feature not in self._features
-            or self._is_caught(node)
-        ):
+        if intrinsic is None or not intrinsic.may_fail or self._is_caught(node):
             return self._call_method(node)
         word = intrinsic.lower(out, node)
         fast_path = None if node.kind is VOID else lambda: out.from_word(word, node.kind)

@@ -16,7 +16,6 @@ class Intrinsic(NamedTuple):
     lower: Lower
     pure: bool = False  # It touches no memory.
     may_fail: bool = False  # `lower` gives a word. If that is DECLINED, the method must be called after all.
-    feature: str = ""  # One that may fail is used only where the CPU has this.
 
 
 def llvm(name: str, *extra: str) -> Intrinsic:
@@ -40,7 +39,7 @@ def high_product(extension: str) -> Intrinsic:
 
 
 def snippet(stand_in: StandIn) -> Intrinsic:
-    name, may_fail, extra, feature, is_pure = stand_in
+    name, may_fail, extra, is_pure = stand_in
 
     def lower(out: Emitter, node: Node) -> str:
         template = out.snippets[name]
@@ -53,7 +52,7 @@ def snippet(stand_in: StandIn) -> Intrinsic:
             return out.reference(result)
         return out.emit(f"{'zext' if template.result_type == 'i1' else 'trunc'} {template.result_type} {result} to i32")
 
-    return Intrinsic(lower, is_pure, may_fail, feature)
+    return Intrinsic(lower, is_pure, may_fail)
 
 
 def converted(out: Emitter, value: Node, kind: str) -> str:

@@ -168,7 +168,9 @@ def to_stored(code: Builder, value: Value, kind: Type) -> str:
         return operand_as(code, value, kind)
     if kind is BOOL:
         return code.compute(f"zext i1 {operand_as(code, value, BOOL)} to i8")
-    return code.compute(f"trunc i64 {operand_as(code, value, INT)} to {kind.stored}")
+    wide = operand_as(code, value, INT)
+    is_small_constant = wide.isdigit() and int(wide) < 1 << 8 * kind.size - 1  # Some intrinsics take only literals.
+    return wide if is_small_constant else code.compute(f"trunc i64 {wide} to {kind.stored}")
 
 
 def to_word(code: Builder, value: Value) -> str:

@@ -63,6 +63,8 @@ class Renderer:
             attributes += ["noinline", self.target.bare_attributes]
         elif traits.noinline:
             attributes.append("noinline")
+        if traits.features:
+            attributes.append(f'"target-features"="{traits.features}"')
         if traits.cold:
             attributes.append("cold")
         if function.result is types.NEVER and not function.raises:

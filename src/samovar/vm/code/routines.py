@@ -35,7 +35,7 @@ from samovar.vm.exceptions import Thrown
 from samovar.vm.heap.access import array_length, elements
 from samovar.vm.heap.allocation import new_array, new_multi_array, new_object
 from samovar.vm.interpreter.calls import REGISTER_ARGUMENTS
-from samovar.vm.interpreter.entries import interpret
+from samovar.vm.interpreter.entries import interpret, lock_in_interpreter
 from samovar.vm.linking.classes import Class, class_of
 from samovar.vm.linking.dispatch import select_interface
 from samovar.vm.threads.monitors import lock
@@ -92,9 +92,16 @@ def allocate_multi_array(klass: u64, lengths: u64) -> u64:
 
 
 @routine
-def lock_slowly(holder: u64, _second: u64) -> u64:
+def lock_on_carrier(holder: u64, _second: u64) -> u64:
     lock(as_ref(holder))
     return u64(0)
+
+
+@bare
+def lock_slowly(holder: u64) -> u64:
+    if current_thread().object != current_thread().carrier:
+        return tail(lock_in_interpreter)(holder)
+    return tail(lock_on_carrier)(holder, u64(0))
 
 
 @bare

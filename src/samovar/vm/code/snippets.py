@@ -94,6 +94,8 @@ def can_store(array: Ref, value: Ref) -> bool:
     if not value:
         return True
     component = reinterpret(Class, class_of(array).component)
+    if component.depth == 0:
+        return True  # It is Object.
     if component.depth != SECONDARY:
         return has_primary_super(class_of(value), component, component.depth)
     return class_of(value) is component or has_far_super(class_of(value), component)

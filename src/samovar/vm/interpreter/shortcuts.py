@@ -25,7 +25,7 @@ def _running(kernel: Kernel) -> BareFunction:
     def handler(pc: Instruction, frame: Frame, thread: Thread) -> int:
         result = run(frame.words)
         if may_decline and unlikely(result == u64(DECLINED)):
-            start = _bytecode_of(frame.method)
+            start = _bytecode_of(frame.method, pc)
             return tail(handler_of(start))(start, frame, thread)
         caller = frame.below
         following = land(caller, result)
@@ -35,11 +35,13 @@ def _running(kernel: Kernel) -> BareFunction:
 
 
 @cold
-def _bytecode_of(method: Method) -> Instruction:
-    """Give up the shortcut for good. A kernel declines only arguments for which the method will throw."""
+def _bytecode_of(method: Method, shortcut: Instruction) -> Instruction:
+    """For this one call. Others still take the shortcut."""
     from samovar.vm.interpreter.translator import translate
 
-    translate(method)
+    if method.execution.translation is None:
+        translate(method)
+        method.execution.start.store_release(shortcut)
     translation = method.execution.translation
     assert translation is not None
     return translation.code

@@ -10,16 +10,17 @@ from samovar.lowlevel import (
     i32,
     inline,
     multiply_high,
-    noinline,
     scratch_array,
     scratch_scope,
     snippet,
     u32,
     u64,
 )
+from samovar.vm.code.intrinsics.wide import kernel
 from samovar.vm.heap.access import elements
 
 
+@inline
 def limbs_of(magnitude: Ref, length: int) -> Ptr[u64]:
     ints = elements(u32, magnitude)
     limbs = scratch_array(u64, length + 1 >> 1)
@@ -30,6 +31,7 @@ def limbs_of(magnitude: Ref, length: int) -> Ptr[u64]:
     return limbs
 
 
+@inline
 def store_limbs(limbs: Ptr[u64], magnitude: Ref, length: int) -> None:
     ints = elements(u32, magnitude)
     for index in range(length >> 1):
@@ -56,6 +58,7 @@ def add_row(total: Ptr[u64], limbs: Ptr[u64], count: int, factor: u64) -> u64:
     return carry
 
 
+@inline
 def product_of(left: Ptr[u64], left_count: int, right: Ptr[u64], right_count: int) -> Ptr[u64]:
     product = scratch_array(u64, left_count + right_count)
     for row in range(right_count):
@@ -63,6 +66,7 @@ def product_of(left: Ptr[u64], left_count: int, right: Ptr[u64], right_count: in
     return product
 
 
+@inline
 def square_of(limbs: Ptr[u64], count: int) -> Ptr[u64]:
     """Sum the products above the diagonal, double that, and add the diagonal."""
     square = scratch_array(u64, 2 * count)
@@ -78,6 +82,7 @@ def square_of(limbs: Ptr[u64], count: int) -> Ptr[u64]:
     return square
 
 
+@inline
 def reduce_into(product: Ptr[u64], modulus: Ref, length: int, inverse: int, result: Ref) -> None:
     """Montgomery's reduction: add the multiple of the modulus that clears the low half, and keep the high half."""
     count = length >> 1
@@ -110,8 +115,8 @@ def subtract(left: Ptr[u64], right: Ptr[u64], count: int) -> u64:
     return borrow
 
 
-@noinline
-def multiply_into(left: Ref, left_length: int, right: Ref, right_length: int, result: Ref) -> None:
+@kernel
+def multiply_into(left: Ref, left_length: int, right: Ref, right_length: int, result: Ref) -> Ref:
     with scratch_scope():
         left_limbs, right_limbs = limbs_of(left, left_length), limbs_of(right, right_length)
         if left_length >= right_length:
@@ -119,20 +124,23 @@ def multiply_into(left: Ref, left_length: int, right: Ref, right_length: int, re
         else:
             product = product_of(right_limbs, right_length + 1 >> 1, left_limbs, left_length + 1 >> 1)
         store_limbs(product, result, left_length + right_length)
+    return result
 
 
-@noinline
-def square_into(magnitude: Ref, length: int, result: Ref) -> None:
+@kernel
+def square_into(magnitude: Ref, length: int, result: Ref) -> Ref:
     with scratch_scope():
         store_limbs(square_of(limbs_of(magnitude, length), length + 1 >> 1), result, 2 * length)
+    return result
 
 
-@noinline
-def multiply_reduced(left: Ref, right: Ref, modulus: Ref, length: int, inverse: int, result: Ref) -> None:
+@kernel
+def multiply_reduced(left: Ref, right: Ref, modulus: Ref, length: int, inverse: int, result: Ref) -> Ref:
     with scratch_scope():
         limbs, count = limbs_of(left, length), length >> 1
         product = square_of(limbs, count) if left == right else product_of(limbs, count, limbs_of(right, length), count)
         reduce_into(product, modulus, length, inverse, result)
+    return result
 
 
 # The callers of these have checked every length.
@@ -140,20 +148,17 @@ def multiply_reduced(left: Ref, right: Ref, modulus: Ref, length: int, inverse: 
 
 @snippet
 def multiply_magnitudes(left: Ref, left_length: i32, right: Ref, right_length: i32, result: Ref) -> Ref:
-    multiply_into(left, left_length, right, right_length, result)
-    return result
+    return multiply_into(left, left_length, right, right_length, result)
 
 
 @snippet
 def square_magnitude(magnitude: Ref, length: i32, result: Ref, _result_length: i32) -> Ref:
-    square_into(magnitude, length, result)
-    return result
+    return square_into(magnitude, length, result)
 
 
 @snippet
 def montgomery_multiply(left: Ref, right: Ref, modulus: Ref, length: i32, inverse: int, result: Ref) -> Ref:
-    multiply_reduced(left, right, modulus, length, inverse, result)
-    return result
+    return multiply_reduced(left, right, modulus, length, inverse, result)
 
 
 @snippet

@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 from samovar.lowlevel import Ptr, build_time, u64
 from samovar.spec.intrinsics import FOR_BYTECODE, StandIn
-from samovar.vm.code.intrinsics import big_integers, codecs, reals, strings
+from samovar.vm.code.intrinsics import arrays, base64, big_integers, checksums, digests, reals, sorting, strings
 from samovar.vm.natives.entry import named_after, types_of, word_reader
 from samovar.vm.values import word_of
 
-SNIPPETS = vars(big_integers) | vars(codecs) | vars(reals) | vars(strings)
+MODULES = (arrays, base64, big_integers, checksums, digests, reals, sorting, strings)
+SNIPPETS = {name: value for module in MODULES for name, value in vars(module).items()}
 
 
 class Kernel(NamedTuple):
@@ -38,4 +39,4 @@ def kernel(key: str, stand_in: StandIn) -> Kernel:
     return Kernel(holder, name, parenthesis + descriptor, named_after(function, run, "on_words"), stand_in.may_decline)
 
 
-KERNELS = tuple(kernel(key, stand_in) for key, stand_in in FOR_BYTECODE.items() if not stand_in.feature)
+KERNELS = tuple(kernel(key, stand_in) for key, stand_in in FOR_BYTECODE.items())

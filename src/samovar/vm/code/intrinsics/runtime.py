@@ -1,6 +1,6 @@
 """Native methods that need only what the VM keeps about an object or a thread."""
 
-from samovar.lowlevel import Ref, i32, libc, noinline, snippet
+from samovar.lowlevel import NULL, Ref, i32, libc, noinline, snippet
 from samovar.spec.intrinsics import DECLINED
 from samovar.vm.heap.allocation import try_new_array
 from samovar.vm.heap.mutator import Mutator
@@ -21,6 +21,12 @@ def assigned_hash(holder: Ref) -> int:
 @snippet
 def nullable_hash(holder: Ref) -> int:
     return assigned_hash(holder) if holder else 0
+
+
+@snippet
+def superclass_mirror(mirror: Ref) -> Ref:
+    klass = class_of_mirror(mirror)
+    return NULL if klass.superclass is None or klass.is_interface else klass.superclass.mirror
 
 
 @snippet

@@ -1,7 +1,6 @@
-"""Comparing, searching, hashing and recoding the arrays inside strings.
+"""Comparing, searching and recoding the arrays inside strings.
 
 An array's elements start at a multiple of 8, and it is padded with zeros to the next, so it can be read by words.
-Ranges are checked again here, because a StringBuilder that threads race on can pass any range.
 """
 
 from typing import TypeVar
@@ -10,74 +9,71 @@ from samovar.lowlevel import (
     Address,
     Ptr,
     Ref,
-    i8,
-    i16,
     i32,
     inline,
     libc,
     load_vector,
     noinline,
-    reinterpret,
     size_of,
     snippet,
     trailing_zeros,
     u8,
     u16,
     u64,
-    vector,
 )
 from samovar.spec.intrinsics import ASCII_MAX, DECLINED
-from samovar.spec.layout import Kind
+from samovar.vm.code.intrinsics.arrays import WORD, equal_words, holds, word_at
 from samovar.vm.heap.access import array_length, elements
-from samovar.vm.linking.classes import class_of
 
 T = TypeVar("T", bound=int)
 
-WORD = 8
 HIGH_BITS = u64(0x8080_8080_8080_8080)
 BLOCK = 16  # Elements that a loop takes at once.
-HASH_FACTOR = 31
-HASH_WEIGHTS = tuple(pow(HASH_FACTOR, power, 1 << 32) for power in reversed(range(BLOCK)))
-HASH_STEP = pow(HASH_FACTOR, BLOCK, 1 << 32)
-
-
-@inline
-def holds(array: Ref, kind: type[T], start: int, count: int) -> bool:
-    """Whether the array's bytes have that range of this kind of element."""
-    size = array_length(array) << class_of(array).shape.element_shift
-    return start | count >= 0 and (start + count) * size_of(kind) <= size
-
-
-@inline
-def word_at(address: Address) -> u64:
-    return reinterpret(Ptr[u64], address).load_little_endian()
 
 
 @snippet
 def equal_bytes(left: Ref, right: Ref) -> bool:
     length = array_length(left)
-    if length != array_length(right):
-        return False
-    position = 0
-    while position < length:
-        if word_at(elements(u8, left) + position) != word_at(elements(u8, right) + position):
-            return False
-        position += WORD
-    return True
+    return length == array_length(right) and equal_words(elements(u8, left), elements(u8, right), length) >= length
+
+
+@inline
+def compare_as(kind: type[T], left: Ref, right: Ref) -> int:
+    size = min(array_length(left), array_length(right))
+    same = equal_words(elements(u8, left), elements(u8, right), size)
+    if same >= size:
+        return (array_length(left) - array_length(right)) // size_of(kind)
+    return elements(kind, left)[same // size_of(kind)] - elements(kind, right)[same // size_of(kind)]
 
 
 @snippet
 def compare_latin1(left: Ref, right: Ref) -> int:
-    common = min(array_length(left), array_length(right))
-    position = 0
-    while position < common:
-        difference = word_at(elements(u8, left) + position) ^ word_at(elements(u8, right) + position)
-        if difference != 0:
-            position += trailing_zeros(difference) >> 3
-            if position < common:
-                return elements(u8, left)[position] - elements(u8, right)[position]
-        position += WORD
-    return array_length(left) - array_length(right)
+    return compare_as(u8, left, right)
+
+
+@snippet
+def compare_utf16(left: Ref, right: Ref) -> int:
+    return compare_as(u16, left, right)
+
+
+@noinline
+def find_char(chars: Ptr[u16], char: int, start: int, end: int) -> int:
+    while start + BLOCK <= end:
+        found = load_vector(chars + start, BLOCK).equal_lanes(char)
+        if found != 0:
+            return start + trailing_zeros(found)
+        start += BLOCK
+    for position in range(start, end):
+        if chars[position] == char:
+            return position
+    return -1
+
+
+@snippet
+def index_of_utf16_char(value: Ref, char: i32, start: i32, end: i32) -> int:
+    if char != u16(char) or not holds(value, u16, start, end - start):
+        return DECLINED
+    return find_char(elements(u16, value), char, start, end)
 
 
 @noinline
@@ -94,16 +90,25 @@ def index_of_latin1_char(value: Ref, char: i32, start: i32, end: i32) -> int:
     return found if found < 0 else start + found
 
 
+@inline
+def lies_at(text: Address, pattern: Address, length: int) -> bool:
+    return all(text[position] == pattern[position] for position in range(length))
+
+
 @noinline
 def find_bytes(text: Address, start: int, last: int, pattern: Address, length: int) -> int:
-    """The first place from `start` to `last` where the pattern lies."""
-    while start <= last:
-        found = libc.memchr(text + start, pattern[0], last + 1 - start)
-        if not found:
-            break
-        if found[length - 1] == pattern[length - 1] and libc.memcmp(found, pattern, length) == 0:
-            return found - text
-        start = found - text + 1
+    """The first place from `start` to `last` where the pattern lies. Only where its ends match is it compared."""
+    while start + BLOCK <= last + 1:
+        candidates = load_vector(text + start, BLOCK).equal_lanes(pattern[0])
+        candidates &= load_vector(text + start + length - 1, BLOCK).equal_lanes(pattern[length - 1])
+        while candidates != 0:
+            if lies_at(text + start + trailing_zeros(candidates), pattern, length):
+                return start + trailing_zeros(candidates)
+            candidates &= candidates - 1
+        start += BLOCK
+    for position in range(start, last + 1):
+        if lies_at(text + position, pattern, length):
+            return position
     return -1
 
 
@@ -117,6 +122,8 @@ def index_of_latin1(value: Ref, count: i32, pattern: Ref, length: i32, start: i3
 @noinline
 def leading_ascii(start: Address, count: int) -> int:
     position = 0
+    while position + 2 * BLOCK <= count and load_vector(start + position, 2 * BLOCK).greater_lanes(ASCII_MAX) == 0:
+        position += 2 * BLOCK
     while position + WORD <= count and word_at(start + position) & HIGH_BITS == 0:
         position += WORD
     while position < count and start[position] <= ASCII_MAX:
@@ -175,26 +182,3 @@ def utf16_char(value: Ref, index: i32) -> int:
 @snippet
 def put_utf16_char(value: Ref, index: i32, char: i32) -> None:
     elements(u16, value)[index] = char
-
-
-@noinline
-def hash_elements(start: Ptr[T], count: int, code: int) -> int:
-    """Horner's rule, with the products of a block independent of each other."""
-    position = 0
-    while position + BLOCK <= count:
-        block = load_vector(start + position, BLOCK).convert(i32) * vector(i32, *HASH_WEIGHTS)
-        code = code * HASH_STEP + block.sum()
-        position += BLOCK
-    while position < count:
-        code = code * HASH_FACTOR + start[position]
-        position += 1
-    return i32(code)
-
-
-@snippet
-def hash_array(array: Ref, start: i32, count: i32, initial: i32, kind: i32) -> int:
-    """Booleans stand for unsigned bytes, and chars may lie in an array of bytes."""
-    for known, element in ((Kind.BOOLEAN, u8), (Kind.BYTE, i8), (Kind.CHAR, u16), (Kind.SHORT, i16), (Kind.INT, i32)):
-        if kind == known and holds(array, element, start, count):
-            return hash_elements(elements(element, array) + start, count, initial)
-    return DECLINED

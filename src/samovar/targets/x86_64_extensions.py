@@ -1,0 +1,165 @@
+"""What many x86-64 CPUs have beyond the baseline, for the library's intrinsics."""
+
+# mypy: disable-error-code="empty-body"
+from __future__ import annotations
+
+from typing import Annotated
+
+from samovar.lowlevel import (
+    Address,
+    Length,
+    Ptr,
+    Vector,
+    cold,
+    extern,
+    inline,
+    load_vector,
+    machine_code,
+    reinterpret,
+    requires,
+    u8,
+    u32,
+    unlikely,
+    variable,
+    vector,
+)
+from samovar.targets.description import Extensions, Halves
+from samovar.targets.sha256 import ROUND_CONSTANTS
+
+# Bits of what `cpuid` gives for its basic leaf, and for its extended one.
+BASIC_LEAF, EXTENDED_LEAF = 1, 7
+CARRYLESS, SAVES_STATE, AVX = 1 << 1, 1 << 27, 1 << 28
+BMI, AVX2, BMI2, SHA = 1 << 35, 1 << 37, 1 << 40, 1 << 61
+VECTOR_STATE = 0b110  # The system saves the xmm and ymm registers.
+
+ASKED, HAS_WIDE, HAS_SHA = 1, 2, 4
+known = variable(int)
+
+
+# mov eax, r13d; xor ecx, ecx; cpuid; shl rbx, 32; lea rax, [rbx + rcx]; ret
+@machine_code(bytes.fromhex("4489e8 31c9 0fa2 48c1e320 488d040b c3"))
+def cpuid(leaf: int) -> int: ...
+
+
+@machine_code(bytes.fromhex("31c9 0f01d0 c3"))  # xor ecx, ecx; xgetbv; ret
+def saved_state() -> int: ...
+
+
+@cold
+def ask_cpu() -> int:
+    basic, extended = cpuid(BASIC_LEAF), cpuid(EXTENDED_LEAF)
+    has_avx = ~basic & (CARRYLESS | SAVES_STATE | AVX) == 0 and ~saved_state() & VECTOR_STATE == 0
+    is_wide = has_avx and ~extended & (BMI | AVX2 | BMI2) == 0
+    known.value = ASKED | (HAS_WIDE if is_wide else 0) | (HAS_SHA if is_wide and extended & SHA != 0 else 0)
+    return known.value
+
+
+@inline
+def has(extension: int) -> bool:
+    return (ask_cpu() if unlikely(known.value == 0) else known.value) & extension != 0
+
+
+def has_wide() -> bool:
+    return has(HAS_WIDE)
+
+
+def has_sha() -> bool:
+    return has(HAS_SHA)
+
+
+@extern("llvm.x86.pclmulqdq")
+def carryless_product(left: Halves, right: Halves, choice: u8) -> Halves: ...
+
+
+@inline
+def fold_halves(value: Halves, factors: Halves) -> Halves:
+    return carryless_product(value, factors, 0x00) ^ carryless_product(value, factors, 0x11)
+
+
+Words = Annotated[Vector[u32], Length(4)]
+SWAP_BYTES_OF_WORDS = tuple(byte ^ 3 for byte in range(16))
+
+
+@extern("llvm.x86.sha256rnds2")
+def two_rounds(cdgh: Words, abef: Words, addends: Words) -> Words: ...
+
+
+@extern("llvm.x86.sha256msg1")
+def begin_schedule(oldest: Words, older: Words) -> Words: ...
+
+
+@extern("llvm.x86.sha256msg2")
+def finish_schedule(begun: Words, newest: Words) -> Words: ...
+
+
+@inline
+def big_endian_words(data: Address) -> Words:
+    return reinterpret(Words, load_vector(data, 16).shuffle(0, SWAP_BYTES_OF_WORDS))
+
+
+@requires("+sha")
+def sha256_block(state: Ptr[u32], data: Address) -> None:
+    """The instructions want the state's words a to h as two vectors, each named from its highest lane."""
+    low, high = load_vector(state, 4), load_vector(state + 4, 4)
+    abef, cdgh = low.shuffle(high, (5, 4, 1, 0)), low.shuffle(high, (7, 6, 3, 2))
+    oldest, older = big_endian_words(data), big_endian_words(data + 16)
+    newer, newest = big_endian_words(data + 32), big_endian_words(data + 48)
+    for constants in ROUND_CONSTANTS:
+        addends = oldest + vector(u32, *constants)
+        cdgh = two_rounds(cdgh, abef, addends)
+        abef = two_rounds(abef, cdgh, addends.shuffle(addends, (2, 3, 2, 3)))
+        following = finish_schedule(begin_schedule(oldest, older) + newer.shuffle(newest, (1, 2, 3, 4)), newest)
+        oldest, older, newer, newest = older, newer, newest, following
+    (low + abef.shuffle(cdgh, (3, 2, 7, 6))).store(state)
+    (high + abef.shuffle(cdgh, (1, 0, 5, 4))).store(state + 4)
+
+
+REVERSE_BYTES = tuple(reversed(range(16)))
+SHA1_STAGES = tuple(group // 5 for group in range(20))  # Which function each group of four rounds uses.
+
+
+@extern("llvm.x86.sha1rnds4")
+def four_rounds(abcd: Words, addends: Words, stage: u8) -> Words: ...
+
+
+@extern("llvm.x86.sha1nexte")
+def with_next_e(earlier_abcd: Words, addends: Words) -> Words: ...
+
+
+@extern("llvm.x86.sha1msg1")
+def begin_sha1_schedule(oldest: Words, older: Words) -> Words: ...
+
+
+@extern("llvm.x86.sha1msg2")
+def finish_sha1_schedule(begun: Words, newest: Words) -> Words: ...
+
+
+@inline
+def reversed_words(data: Address) -> Words:
+    return reinterpret(Words, load_vector(data, 16).shuffle(0, REVERSE_BYTES))
+
+
+@requires("+sha")
+def sha1_block(state: Ptr[u32], data: Address) -> None:
+    """The instructions keep the first of four words in the highest lane."""
+    initial, initial_e = load_vector(state, 4).shuffle(0, (3, 2, 1, 0)), vector(u32, 0, 0, 0, state[4])
+    oldest, older = reversed_words(data), reversed_words(data + 16)
+    newer, newest = reversed_words(data + 32), reversed_words(data + 48)
+    abcd, earlier = initial, initial
+    for group, stage in enumerate(SHA1_STAGES):
+        addends = oldest + initial_e if group == 0 else with_next_e(earlier, oldest)
+        abcd, earlier = four_rounds(abcd, addends, stage), abcd
+        following = finish_sha1_schedule(begin_sha1_schedule(oldest, older) ^ newer, newest)
+        oldest, older, newer, newest = older, newer, newest, following
+    (abcd + initial).shuffle(0, (3, 2, 1, 0)).store(state)
+    state[4] = with_next_e(earlier, initial_e).lane(3)
+
+
+EXTENSIONS = Extensions(
+    wide_features="+avx2,+bmi,+bmi2,+pclmul",
+    has_wide=has_wide,
+    fold_halves=fold_halves,
+    has_sha=has_sha,
+    sha1_block=sha1_block,
+    sha256_block=sha256_block,
+)
