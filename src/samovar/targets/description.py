@@ -105,6 +105,14 @@ class Extensions:
     sha256_block: Callable[[Ptr[u32], Address], None]
 
 
+@dataclass(frozen=True)
+class WideAtomics:
+    """Plain loads and stores of 16 aligned bytes, on the CPUs that promise not to tear them."""
+
+    are_promised: Callable[[], u64]
+    move: Callable[[Address, Address], u64]  # (to, source)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Machine(Target):
     elf_machine: int
@@ -121,5 +129,6 @@ class Machine(Target):
     map_no_reserve: int = 0x4000
     signal_flags_offset: int = 136  # In a struct sigaction.
     allows_unaligned_access: bool = True
+    wide_atomics: WideAtomics | None = None
     code_generation: CodeGeneration | None = None
     extensions: Extensions | None = None

@@ -11,7 +11,7 @@ from samovar.lowlevel import (
     u32,
     u64,
 )
-from samovar.targets.description import CodeGeneration, Machine
+from samovar.targets.description import CodeGeneration, Machine, WideAtomics
 from samovar.targets.encoding import fits_signed, write_number
 from samovar.targets.nops import BitField, post_call_nop
 from samovar.targets.x86_64_extensions import EXTENSIONS
@@ -125,6 +125,19 @@ CODE_GENERATION = CodeGeneration(
     disassembler=("CS_ARCH_X86", "CS_MODE_64"),
 )
 
+
+# mov eax, 1; cpuid; mov eax, ecx; shr eax, 28; and eax, 1; ret
+@machine_code(bytes.fromhex("b801000000 0fa2 89c8 c1e81c 83e001 c3"))
+def has_avx() -> u64:
+    """Intel and AMD both promise that with AVX an aligned 16-byte move is atomic."""
+    ...
+
+
+# movdqa xmm0, [rbp]; movdqa [r13], xmm0; ret
+@machine_code(bytes.fromhex("660f6f4500 66410f7f4500 c3"))
+def move_sixteen_bytes(to: Address, source: Address) -> u64: ...
+
+
 TARGET = Machine(
     name="x86_64",
     elf_machine=62,
@@ -146,6 +159,7 @@ TARGET = Machine(
     integer_argument_registers=6,
     float_argument_registers=8,
     membarrier_syscall=324,
+    wide_atomics=WideAtomics(has_avx, move_sixteen_bytes),
     code_generation=CODE_GENERATION,
     extensions=EXTENSIONS,
 )

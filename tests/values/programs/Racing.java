@@ -7,6 +7,7 @@ public class Racing {
     @ValueClass record Tagged(int tag, int[] payload) {}
     @ValueClass record Trailing(int[] payload, int tag) {}
     @ValueClass record Halves(short low, short high) {}
+    @ValueClass record Wide(long low, int high) {}
     @ValueClass record Single(int[] payload) {}
 
     static final class Cell {
@@ -25,6 +26,7 @@ public class Racing {
     static final int SIZE = 1 << 12;
     static final Cell[] cells = new Cell[SIZE];
     static final Halves[] halves = new Halves[SIZE];
+    static final Wide[][] wides = new Wide[SIZE / 4][4];
     static final Single[] singles = new Single[SIZE];
 
     static void write(int at, int n) {
@@ -33,6 +35,8 @@ public class Racing {
         cell.tagged = new Tagged(n, new int[] {n});
         cell.trailing = new Trailing(new int[] {n}, n);
         halves[at] = n % 64 == 0 ? null : new Halves((short) n, (short) n);
+        if (n % 1024 == 1) wides[at / 4] = wides[at / 4].clone();
+        wides[at / 4][at % 4] = new Wide(n, ~n);
         singles[at] = n % 64 == 1 ? null : new Single(new int[] {at});
     }
 
@@ -42,8 +46,10 @@ public class Racing {
         Tagged tagged = cell.tagged;
         Trailing trailing = cell.trailing;
         Halves half = halves[at];
+        Wide wide = wides[at / 4][at % 4];
         Single single = singles[at];
         if (pair.left()[0] != pair.right()[0] || tagged.tag() != tagged.payload()[0] || trailing.tag() != trailing.payload()[0]
+            || wide != null && wide.low() != ~wide.high()
             || half != null && half.low() != half.high() || single != null && single.payload()[0] != at) {
             System.out.println("torn");
             Runtime.getRuntime().halt(1);

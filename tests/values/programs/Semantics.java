@@ -125,11 +125,12 @@ public class Semantics {
     }
 
     static void arrays(int i) {
-        Object[][] kinds = {new Small[4], new Wide[4], new Named[4], new Nested[4], new Record[4]};
-        Object[] values = {small(i), new Wide(i, "x" + i, 2), new Named("n" + i), new Nested(small(i), null, null), small(i)};
-        Object[] array = kinds[i % 5];
-        Object value = values[i % 5];
+        Object[][] kinds = {new Small[4], new Wide[4], new Named[4], new Nested[4], new Record[4], new Real[4]};
+        Object[] values = {small(i), new Wide(i, "x" + i, 2), new Named("n" + i), new Nested(small(i), null, null), small(i), new Real(i)};
+        Object[] array = kinds[i % 6];
+        Object value = values[i % 6];
         check(swap(array, 1, value) == null && swap(array, 1, value) == value && array[0] == null);
+        if (i % 301 == 0) System.gc();
         fails("ArrayStoreException", () -> swap(array, 0, "text"));
         fails("ArrayIndexOutOfBoundsException", () -> swap(array, 4, value));
         System.arraycopy(array, 0, array, 1, 3);

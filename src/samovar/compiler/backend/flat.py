@@ -13,13 +13,16 @@ from samovar.compiler.graph import operations as op
 from samovar.compiler.graph.flat import Flat
 from samovar.compiler.graph.nodes import DOUBLE, FLOAT, LONG, REFERENCE, Node
 from samovar.compiler.graph.operations import Access
-from samovar.spec.layout import KIND_SHIFTS, Kind
+from samovar.spec.layout import KIND_SHIFTS, OBJECT_ALIGNMENT, Kind
 
 
 def address_of(out: Emitter, flat: Flat, place: list[Node]) -> str:
     start = out.address(place[0], flat.offset)
     if len(place) == 1:
         return start
+    if flat.is_atomic and flat.size > OBJECT_ALIGNMENT:
+        late = out.emit(f"and i64 {out.emit(f'ptrtoint ptr {start} to i64')}, {OBJECT_ALIGNMENT}")
+        start = out.emit(f"getelementptr inbounds i8, ptr {start}, i64 {late}")
     index = out.value(place[1]) if place[1].kind is LONG else out.emit(f"sext i32 {out.value(place[1])} to i64")
     return out.emit(f"getelementptr inbounds [{flat.size} x i8], ptr {start}, i64 {index}")
 
@@ -48,16 +51,17 @@ def load_cell(out: Emitter, node: Node) -> str:
 
 
 def load_word(out: Emitter, node: Node) -> str:
+    """The word is as wide as the value, whatever its node's kind: only `unpack` reads it."""
     flat: Flat = node.data
     address = address_of(out, flat, node.inputs)
-    word = out.emit(f"load atomic i{8 * flat.size}, ptr {address} unordered, {ending(out, flat, 0, flat.size)}")
-    return resized(out, word, 8 * flat.size, 64)
+    return out.emit(f"load atomic i{8 * flat.size}, ptr {address} unordered, {ending(out, flat, 0, flat.size)}")
 
 
 def unpack(out: Emitter, node: Node) -> str:
     flat, offset, kind = node.data
     bits = 8 << KIND_SHIFTS[kind]
-    piece = resized(out, out.emit(f"lshr {out.typed(node.inputs[0])}, {bit_position(flat, offset, kind)}"), 64, bits)
+    word = f"i{8 * flat.size} {out.value(node.inputs[0])}"
+    piece = resized(out, out.emit(f"lshr {word}, {bit_position(flat, offset, kind)}"), 8 * flat.size, bits)
     if kind is FLOAT or kind is DOUBLE:
         return out.emit(f"bitcast i{bits} {piece} to {STORED_TYPES[kind]}")
     return widened(out, piece, kind)

@@ -11,7 +11,7 @@ from samovar.vm.exceptions import java_error, out_of_memory
 from samovar.vm.heap.access import field_at, store_element
 from samovar.vm.heap.buffers import allocate_pinned, allocate_slowly
 from samovar.vm.heap.mutator import Mutator
-from samovar.vm.heap.objects import array_size, extension_of, write_header
+from samovar.vm.heap.objects import array_size, extension_of, size_of_elements, write_header
 from samovar.vm.launch.options import options
 from samovar.vm.linking.classes import Class
 from samovar.vm.linking.known import KnownClass
@@ -84,7 +84,7 @@ def register_finalizer(instance: Ref) -> None:
 def new_array(klass: Class, length: int) -> Ref:
     """`klass` is the array's own class. Raises NegativeArraySizeException too."""
     _check_length(length)
-    array = new_sized(klass, array_size(length * klass.shape.element_size))
+    array = new_sized(klass, size_of_elements(klass.shape, length))
     field_at(i32, array, ARRAY_LENGTH_OFFSET)[0] = length
     return array
 

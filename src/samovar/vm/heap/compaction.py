@@ -25,7 +25,7 @@ from samovar.vm.heap.bitmap import bit_index, clear_marks, marked_objects
 from samovar.vm.heap.cards import note_object
 from samovar.vm.heap.critical import critical_arrays
 from samovar.vm.heap.marking import marker
-from samovar.vm.heap.objects import all_slots, has_simple_slots, mapped_slots, shape_at
+from samovar.vm.heap.objects import all_slots, has_simple_slots, mapped_slots, realign, shape_at
 from samovar.vm.heap.pinning import pinned
 from samovar.vm.heap.regions import (
     EVACUATING,
@@ -169,6 +169,7 @@ def _move_and_update(region: Region) -> None:
         moved = _forwarded(Ref.at(start)).address
         if moved != start:
             copy_bytes(moved, start, size)
+            realign(moved, start, size, shape)
         if region.state != LARGE:
             note_object(moved, size)
 

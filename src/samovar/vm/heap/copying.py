@@ -120,6 +120,8 @@ def clone(original: Ref) -> Ref:
     size = size_of_object(original)
     copy = new_sized(klass, size)
     copy_bytes(copy.address + HEADER_SIZE, original.address + HEADER_SIZE, size - HEADER_SIZE)
+    if klass.flat is not None:
+        copy_flat_elements(klass.flat, original, 0, copy, 0, array_length(original))  # No element may be torn.
     if unlikely(klass.has_finalizer):
         register_finalizer(copy)
     return copy

@@ -41,6 +41,7 @@ from samovar.vm.heap.objects import (
     make_header,
     mapped_slots,
     objects_between,
+    realign,
     second_half,
     shape_at,
     shape_in,
@@ -147,6 +148,7 @@ class Evacuator(Struct):
         prefetch(source + LOOKAHEAD, for_writing=True)
         prefetch(start + LOOKAHEAD, for_writing=True)
         _copy_object(start, source, size, header)
+        realign(start, source, size, shape)
         if self.is_parallel:
             found = header_at(source).compare_exchange(header, make_header(FORWARDED, copy.bits))
             if unlikely(found != header):

@@ -13,6 +13,7 @@ from samovar.lowlevel import (
     Ptr,
     Ref,
     align_up,
+    copy_bytes,
     i32,
     inline,
     likely,
@@ -21,6 +22,7 @@ from samovar.lowlevel import (
     trailing_zeros,
     u32,
     u64,
+    unlikely,
 )
 from samovar.spec.layout import ARRAY_BASE_OFFSET, ARRAY_LENGTH_OFFSET, OBJECT_ALIGNMENT
 from samovar.vm.heap.shapes import EXTENSION_SIZE, MAPPED_SLOTS, Extension, Form, Shape
@@ -99,6 +101,22 @@ def array_size(element_bytes: int) -> int:
 
 
 @inline
+def size_of_elements(shape: Shape, length: int) -> int:
+    """The whole size of such an array."""
+    slack = OBJECT_ALIGNMENT if unlikely(shape.form == Form.WIDE_ARRAY) and length > 0 else 0
+    return array_size(length * shape.element_size + slack)
+
+
+@inline
+def realign(copy: Address, original: Address, size: int, shape: Shape) -> None:
+    """Follows the copying of an object's bytes to another address."""
+    if unlikely(shape.form == Form.WIDE_ARRAY) and size > ARRAY_BASE_OFFSET:
+        first = copy + ARRAY_BASE_OFFSET
+        late, was_late = int(copy) & OBJECT_ALIGNMENT, int(original) & OBJECT_ALIGNMENT
+        copy_bytes(first + late, first + was_late, size - ARRAY_BASE_OFFSET - OBJECT_ALIGNMENT)
+
+
+@inline
 def extension_at(start: Address, shape: Shape) -> Extension:
     return reinterpret(Extension, start + shape.size)
 
@@ -112,7 +130,7 @@ def size_at(start: Address, shape: Shape) -> int:
     if likely(shape.form <= Form.PHANTOM):
         return shape.size
     if shape.form >= Form.LEAF_ARRAY:
-        return array_size(length_at(start) * shape.element_size)
+        return size_of_elements(shape, length_at(start))
     return extension_at(start, shape).size
 
 

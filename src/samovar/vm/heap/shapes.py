@@ -21,8 +21,9 @@ class Form(IntEnum):
     MIRROR = 5
     STACK_CHUNK = 6
     LEAF_ARRAY = 7  # Its elements hold no reference.
-    REFERENCE_ARRAY = 8
-    FLAT_ARRAY = 9  # Its elements are values, with references in them.
+    WIDE_ARRAY = 8  # A leaf whose elements lie at multiples of 16, so they start 8 bytes late at every other address.
+    REFERENCE_ARRAY = 9
+    FLAT_ARRAY = 10  # Its elements are values, with references in them.
 
 
 class Extension(Struct):
@@ -64,10 +65,10 @@ class Shape(Struct):
         self.element_shift = element_shift
         self.is_leaf = not holds_references
 
-    def describe_flat_arrays(self, element_size: int, offsets: Span[u32]) -> None:
+    def describe_flat_arrays(self, element_size: int, offsets: Span[u32], is_wide: bool) -> None:
         """`offsets` lives as long as the class. If there are any, they and the size are multiples of a reference's."""
         self.is_leaf = len(offsets) == 0
-        self.form = Form.LEAF_ARRAY if self.is_leaf else Form.FLAT_ARRAY
+        self.form = Form.WIDE_ARRAY if is_wide else Form.LEAF_ARRAY if self.is_leaf else Form.FLAT_ARRAY
         self.element_size = element_size
         self.element_shift = FLAT_SHIFT
         self.element_offsets = offsets

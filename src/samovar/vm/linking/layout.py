@@ -163,4 +163,4 @@ def lay_out_elements(array: Class, component: Class) -> None:
     with local(List[u32]) as references:
         for offset in reference_offsets_in(flat):
             references.append(u32(offset))
-        array.shape.describe_flat_arrays(flat.size, joined(array, references.span, references.span[:0]))
+        array.shape.describe_flat_arrays(flat.size, joined(array, references.span, references.span[:0]), flat.is_wide)

@@ -7,14 +7,20 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from samovar.lowlevel import Ref, full_fence, inline, snippet, unlikely
+from samovar.lowlevel import Ref, inline, snippet, unlikely
 from samovar.spec.layout import ARRAY_BASE_OFFSET, REFERENCE_SIZE
 from samovar.vm.classfile.members import Field, Trait
 from samovar.vm.exceptions import java_error
 from samovar.vm.heap.access import compare_exchange_ref, keep_alive, load_ref_volatile, store_ref, store_ref_volatile
 from samovar.vm.linking.classes import class_of
 from samovar.vm.threads.thread import current_thread
-from samovar.vm.value_classes.flat import compare_exchange_flat, element_offset, load_flat, store_flat
+from samovar.vm.value_classes.flat import (
+    compare_exchange_flat,
+    element_offset,
+    load_flat,
+    store_flat,
+    store_flat_volatile,
+)
 from samovar.vm.value_classes.forms import Flat, usage
 from samovar.vm.value_classes.identity import are_same
 
@@ -70,7 +76,6 @@ def load_any(holder: Ref, offset: int) -> Ref:
     """As a volatile load."""
     place = _place(holder, offset)
     if place.flat is not None:
-        full_fence()
         return load_flat(holder, place.offset, place.flat)
     value = load_ref_volatile(holder, offset)
     keep_alive(current_thread().mutator, value)  # The field may be a referent.
@@ -80,10 +85,10 @@ def load_any(holder: Ref, offset: int) -> Ref:
 def store_any(holder: Ref, offset: int, value: Ref, is_volatile: bool = False) -> None:
     place = _place(holder, offset)
     check_storable(place.field, place.flat, value)
-    if place.flat is not None:
-        full_fence()
+    if place.flat is not None and is_volatile:
+        store_flat_volatile(holder, place.offset, place.flat, value)
+    elif place.flat is not None:
         store_flat(holder, place.offset, place.flat, value)
-        full_fence()
     elif is_volatile:
         store_ref_volatile(holder, offset, value)
     else:

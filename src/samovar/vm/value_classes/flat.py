@@ -15,6 +15,8 @@ from samovar.lowlevel import (
     Ptr,
     Ref,
     acquire_fence,
+    align_up,
+    full_fence,
     inline,
     local_array,
     no_safepoint,
@@ -27,14 +29,15 @@ from samovar.lowlevel import (
     u64,
 )
 from samovar.spec.layout import ARRAY_BASE_OFFSET, HEADER_SIZE, KIND_SHIFTS
+from samovar.targets import machine
 from samovar.vm.heap.access import after_element_store, before_store
 from samovar.vm.heap.allocation import new_object
 from samovar.vm.threads.thread import current_thread
-from samovar.vm.value_classes.forms import Flat
+from samovar.vm.value_classes.forms import WIDE, Flat
 from samovar.vm.value_classes.identity import are_same
 from samovar.vm.value_classes.shapes import reference_offsets_in
 
-_exchanging = static(Mutex)  # Makes the exchanges of a loose value atomic among themselves.
+_exchanging = static(Mutex)  # Orders exchanges and volatile stores, where no one instruction can exchange a value.
 
 
 @inline
@@ -93,12 +96,6 @@ def _unpack(flat: Flat, source: Address, box: Ref) -> Ref:
     return box
 
 
-def _unpack_word(flat: Flat, bits: u64, box: Ref) -> Ref:
-    word = reinterpret(Address, local_array(u64, 1))
-    _write(word, flat.size, bits)
-    return _unpack(flat, word, box)
-
-
 def _pack(flat: Flat, to: Address, value: Ref) -> None:
     """A reader that finds the marker set never finds the cells of a null that came before."""
     if flat.is_nullable and not value:
@@ -106,12 +103,6 @@ def _pack(flat: Flat, to: Address, value: Ref) -> None:
     _copy_cells(flat, to, value.address + HEADER_SIZE if value else Address.null())
     if flat.is_nullable and value:
         (to + flat.form.marker).store_release(1)
-
-
-def _packed_word(flat: Flat, value: Ref) -> u64:
-    word = reinterpret(Address, local_array(u64, 1))
-    _pack(flat, word, value)
-    return _read(word, flat.size)
 
 
 def _reference_slots(flat: Flat, place: Address) -> Iterator[Ptr[Ref]]:
@@ -129,15 +120,37 @@ def _after_store(flat: Flat, place: Address) -> None:
         after_element_store(current_thread().mutator, slot)
 
 
+@inline
+def _place_of(holder: Ref, offset: int, flat: Flat) -> Address:
+    place = holder.address + offset
+    return _aligned(place) if flat.is_wide else place
+
+
+@inline
+def _aligned(address: Address) -> Address:
+    return reinterpret(Address, align_up(int(address), WIDE))
+
+
+def _move_piece(to: Address, source: Address, size: int) -> None:
+    wide = machine().wide_atomics
+    if wide is not None:
+        if size == WIDE:
+            wide.move(to, source)
+            return
+    _write(to, size, _read(source, size))
+
+
 @no_safepoint
 def _load_into(box: Ref, holder: Ref, offset: int, flat: Flat) -> Ref:
-    if flat.is_atomic:
-        return _unpack_word(flat, _read(holder.address + offset, flat.size), box)
-    return _unpack(flat, holder.address + offset, box)
+    if not flat.is_atomic:
+        return _unpack(flat, _place_of(holder, offset, flat), box)
+    buffer = _aligned(local_array(u8, 2 * WIDE))
+    _move_piece(buffer, _place_of(holder, offset, flat), flat.size)
+    return _unpack(flat, buffer, box)
 
 
 def load_flat(holder: Ref, offset: int, flat: Flat) -> Ref:
-    if flat.is_nullable and (holder.address + offset + flat.form.marker).load_relaxed() == 0:
+    if flat.is_nullable and (_place_of(holder, offset, flat) + flat.form.marker).load_relaxed() == 0:
         return NULL
     box = new_object(flat.klass)
     value = _load_into(box, holder, offset, flat)
@@ -148,10 +161,12 @@ def load_flat(holder: Ref, offset: int, flat: Flat) -> Ref:
 @no_safepoint
 def store_flat(holder: Ref, offset: int, flat: Flat, value: Ref) -> None:
     """The value is of the right class, and null only if that is allowed."""
-    place = holder.address + offset
+    place = _place_of(holder, offset, flat)
     _before_store(flat, place)
     if flat.is_atomic:
-        _write(place, flat.size, _packed_word(flat, value))
+        buffer = _aligned(local_array(u8, 2 * WIDE))
+        _pack(flat, buffer, value)
+        _move_piece(place, buffer, flat.size)
     else:
         _pack(flat, place, value)
     _after_store(flat, place)
@@ -163,12 +178,18 @@ def copy_flat_elements(flat: Flat, source: Ref, source_index: int, target: Ref, 
     is_backwards = target_index > source_index
     for step in range(count):
         index = count - 1 - step if is_backwards else step
-        origin = source.address + element_offset(flat, source_index + index)
-        place = target.address + element_offset(flat, target_index + index)
+        origin = _place_of(source, element_offset(flat, source_index + index), flat)
+        place = _place_of(target, element_offset(flat, target_index + index), flat)
         _before_store(flat, place)
         for offset in range(0, flat.size, flat.alignment):
-            _write(place + offset, flat.alignment, _read(origin + offset, flat.alignment))
+            _move_piece(place + offset, origin + offset, flat.alignment)
         _after_store(flat, place)
+
+
+def store_flat_volatile(holder: Ref, offset: int, flat: Flat, value: Ref) -> None:
+    with _exchanging:
+        store_flat(holder, offset, flat, value)
+    full_fence()
 
 
 def compare_exchange_flat(holder: Ref, offset: int, flat: Flat, expected: Ref, value: Ref) -> Ref:
@@ -179,7 +200,7 @@ def compare_exchange_flat(holder: Ref, offset: int, flat: Flat, expected: Ref, v
 
 @no_safepoint
 def _compare_exchange(holder: Ref, offset: int, flat: Flat, expected: Ref, value: Ref, box: Ref) -> Ref:
-    if not flat.is_atomic:
+    if not flat.is_atomic or flat.is_wide:
         with _exchanging:
             found = _load_into(box, holder, offset, flat)
             if not are_same(found, expected):
@@ -187,12 +208,14 @@ def _compare_exchange(holder: Ref, offset: int, flat: Flat, expected: Ref, value
             store_flat(holder, offset, flat, value)
             return expected
     place = holder.address + offset
+    old, new = reinterpret(Address, local_array(u64, 1)), reinterpret(Address, local_array(u64, 1))
+    _pack(flat, new, value)
     while True:
-        bits = _read(place, flat.size)
-        found = _unpack_word(flat, bits, box)
+        _move_piece(old, place, flat.size)
+        found = _unpack(flat, old, box)
         if not are_same(found, expected):
             return found
         _before_store(flat, place)
-        if _replace(place, flat.size, bits, _packed_word(flat, value)):
+        if _replace(place, flat.size, _read(old, flat.size), _read(new, flat.size)):
             _after_store(flat, place)
             return expected

@@ -14,6 +14,9 @@ from samovar.spec.layout import Kind
 if TYPE_CHECKING:
     from samovar.vm.linking.classes import Class
 
+WORD = 8
+WIDE = 16
+
 
 class Cell(Struct):
     offset: u32  # From the start of the payload.
@@ -38,6 +41,11 @@ class Flat(Struct):
     alignment: int
     is_nullable: bool  # Then the form's marker is 1, or 0 for null.
     is_atomic: bool  # Then `size` is that of one load or store.
+
+    @property
+    def is_wide(self) -> bool:
+        """Only an element can be, and it holds no reference."""
+        return self.alignment == WIDE
 
 
 class Usage(Struct):

@@ -6,15 +6,15 @@ from collections.abc import Iterator
 
 from samovar.lowlevel import Inline, Span, align_up, scratch_array
 from samovar.spec.layout import HEADER_SIZE, KIND_SHIFTS, Kind
+from samovar.targets import machine
 from samovar.vm.classfile.members import ACC_STRICT, Field, Trait
 from samovar.vm.launch.flags import flag
 from samovar.vm.linking.classes import Class
-from samovar.vm.value_classes.forms import Cell, Flat, ValueForm
+from samovar.vm.value_classes.forms import WIDE, WORD, Cell, Flat, ValueForm
 
 FLAT_FIELDS = flag("UseFieldFlattening", True, "Lay out values flat in the fields that hold them.")
 FLAT_ARRAYS = flag("UseArrayFlattening", True, "Lay out values flat in arrays.")
 
-LARGEST_ATOMIC = 8
 MOST_CELLS = 256  # Nesting could otherwise double a value's size at each level.
 
 
@@ -65,7 +65,7 @@ def describe_value(klass: Class, form: ValueForm) -> None:
         form.marker += 1
 
 
-def _flat(owner: Class, klass: Class, is_nullable: bool, is_racy: bool) -> Flat | None:
+def _flat(owner: Class, klass: Class, is_nullable: bool, is_racy: bool, largest_atomic: int = WORD) -> Flat | None:
     form = klass.value
     if form is None or klass.is_abstract or len(form.cells) > MOST_CELLS:
         return None
@@ -73,7 +73,7 @@ def _flat(owner: Class, klass: Class, is_nullable: bool, is_racy: bool) -> Flat 
     alignment = form.alignment
     is_atomic = is_racy and not form.is_loose and len(form.cells) + is_nullable > 1
     if is_atomic:
-        if size > LARGEST_ATOMIC:
+        if size > largest_atomic:
             return None
         while alignment < size:
             alignment *= 2
@@ -101,4 +101,11 @@ def flat_field(field: Field, klass: Class) -> Flat | None:
 
 
 def flat_element(component: Class) -> Flat | None:
-    return _flat(component, component, True, True) if FLAT_ARRAYS.value else None
+    if not FLAT_ARRAYS.value:
+        return None
+    largest_atomic = WORD
+    wide = machine().wide_atomics
+    if wide is not None:
+        if component.value is not None and len(component.reference_offsets) == 0 and wide.are_promised():
+            largest_atomic = WIDE
+    return _flat(component, component, True, True, largest_atomic)
