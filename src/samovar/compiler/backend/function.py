@@ -250,7 +250,7 @@ class FunctionWriter:
         out = self.out
         dispatch, method = node.data
         intrinsic = INTRINSICS.get(method.key) if dispatch is Dispatch.DIRECT else None
-        if intrinsic is None or not intrinsic.may_fail or self._is_caught(node):
+        if intrinsic is None or not intrinsic.may_fail:
             return self._call_method(node)
         word = intrinsic.lower(out, node)
         fast_path = None if node.kind is VOID else lambda: out.from_word(word, node.kind)

@@ -46,7 +46,7 @@ class Invocation:
             result = intrinsics.expand(self.scope, target, arguments)
             if result is not intrinsics.DECLINED:
                 return result
-        if not inlining.should_inline(self.scope, target, arguments):
+        if intrinsics.is_left_to_back_end(target) or not inlining.should_inline(self.scope, target, arguments):
             return self._call(Call(Dispatch.DIRECT, target), arguments)
         callee = Scope(self.builder, target, self.scope.parsers, self.scope, self.state)
         callee.parse_call(arguments)

@@ -39,6 +39,11 @@ def expand(scope: Scope, method: JavaMethod, arguments: list[Node]) -> Node | No
     return None if kind is VOID else result
 
 
+def is_left_to_back_end(method: JavaMethod) -> bool:
+    """The back end puts a snippet before the call, which then is seldom made."""
+    return method.key in MACHINE_INTRINSICS
+
+
 def note_box(builder: Builder, box: Node, value: Node) -> None:
     """Whether it came from the cache or is new, a box holds what it was made from."""
     builder.learn((HEADER_SIZE, box, None), value)

@@ -54,7 +54,7 @@ class TracingWriter(FunctionWriter):
 
 
 def lowered_stages(graph: Graph, backend: Backend) -> dict[str, Stage]:
-    writer = TracingWriter(graph, backend.machine, backend.snippets, backend.llvm.features)
+    writer = TracingWriter(graph, backend.machine, backend.snippets)
     text = writer.module_text()
     traced = re.sub(r"^(define .*) \{$", rf"\1 !dbg {FUNCTION} {{", text, count=1, flags=re.MULTILINE)
     module = backend.optimized(traced + DEBUG_INFORMATION, writer)
