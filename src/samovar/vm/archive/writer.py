@@ -80,7 +80,7 @@ class Writer(Struct):
         if name in self.listed:
             return
         self.listed[name] = True
-        content = read_from_image("java.base", name)
+        content = read_from_image("java.base", name, None)
         if content.start:
             source = self.sources.append_zeroed()
             source.name = name

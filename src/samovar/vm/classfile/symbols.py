@@ -18,6 +18,7 @@ from samovar.lowlevel import (
     build_time,
     bytes_of,
     copy_bytes,
+    i32,
     inline,
     new_array,
     reinterpret,
@@ -34,6 +35,8 @@ if TYPE_CHECKING:
 
 INITIAL_CAPACITY = 1 << 12
 WORD_SIZE = 8
+HASH_SHIFT = 32
+IN_LIBRARY = 1  # Marks the place of a known symbol, which is its distance from INIT rather than an address.
 MIXER = 0x2545F4914F6CDD1D
 
 
@@ -47,8 +50,10 @@ class Symbol(Struct):
 
 
 class Slots(Struct):
+    """An entry is a hash over a symbol's place, so that a probe reads only the symbol that it finds."""
+
     mask: int
-    symbols: Annotated[Ptr[Symbol | None], Length(0)]
+    entries: Annotated[Ptr[u64], Length(0)]
 
 
 class SymbolTable(Struct):
@@ -87,13 +92,13 @@ def start_symbols(shared: Slots | None) -> None:
 
 
 def shareable_symbols() -> Slots:
-    """For the archive: a table of all but the known symbols, which lie in the library, far above any arena."""
+    """For the archive: a table of all but the known symbols."""
     slots = table.slots.load_relaxed()
     shared = reinterpret(Slots, table.arena.array(u64, slots.mask + 2))
     shared.mask = slots.mask
     for index in range(slots.mask + 1):
-        if (symbol := slots.symbols[index]) is not None and reinterpret(int, symbol) < table.arena.top:
-            _place(shared, symbol)
+        if (entry := slots.entries[index]) != 0 and entry & IN_LIBRARY == 0:
+            _place(shared, entry)
     return shared
 
 
@@ -142,11 +147,17 @@ def _find(text: str, text_hash: int) -> Symbol | None:
 @inline
 def _find_in(slots: Slots, text: str, text_hash: int) -> Symbol | None:
     index = text_hash & slots.mask
-    while (symbol := (slots.symbols + index).load_acquire()) is not None:
-        if symbol.hash == text_hash and symbol.text == text:
+    while (entry := (slots.entries + index).load_acquire()) != 0:
+        if entry >> HASH_SHIFT == text_hash and (symbol := _symbol_of(entry)).text == text:
             return symbol
         index = (index + 1) & slots.mask
     return None
+
+
+@inline
+def _symbol_of(entry: u64) -> Symbol:
+    base = reinterpret(int, INIT) - IN_LIBRARY if entry & IN_LIBRARY else 0
+    return reinterpret(Symbol, base + i32(entry))
 
 
 def _create(text: str, text_hash: int) -> Symbol:
@@ -159,33 +170,33 @@ def _create(text: str, text_hash: int) -> Symbol:
         symbol = reinterpret(Symbol, storage)
         symbol.text = text_of(storage + size_of(Symbol), len(text))
         symbol.hash = text_hash
-        _add(symbol)
+        _add(symbol, int(storage))
         return symbol
 
 
 def _add_known(symbol: Symbol) -> None:
     symbol.hash = hash_text(symbol.text)
-    _add(symbol)
+    _add(symbol, reinterpret(int, symbol) - reinterpret(int, INIT) + IN_LIBRARY)
 
 
-def _add(symbol: Symbol) -> None:
+def _add(symbol: Symbol, place: int) -> None:
     slots = table.slots.load_relaxed()
-    _place(slots, symbol)
+    _place(slots, u64(symbol.hash) << HASH_SHIFT | u32(place))
     table.count += 1
     if table.count * 2 > slots.mask:
         # The old slots are never freed: readers may still be in them.
         larger = _new_slots((slots.mask + 1) * 2)
         for index in range(slots.mask + 1):
-            if (moved := slots.symbols[index]) is not None:
+            if (moved := slots.entries[index]) != 0:
                 _place(larger, moved)
         table.slots.store_release(larger)
 
 
-def _place(slots: Slots, symbol: Symbol) -> None:
-    index = symbol.hash & slots.mask
-    while slots.symbols[index] is not None:
+def _place(slots: Slots, entry: u64) -> None:
+    index = int(entry >> HASH_SHIFT) & slots.mask
+    while slots.entries[index] != 0:
         index = (index + 1) & slots.mask
-    (slots.symbols + index).store_release(symbol)
+    (slots.entries + index).store_release(entry)
 
 
 def _new_slots(capacity: int) -> Slots:

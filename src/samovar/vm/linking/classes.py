@@ -231,6 +231,7 @@ class Package(Struct):
     exported_to_all: bool
     exported_to_unnamed: bool
     exported_to: Inline[List[Module]]
+    domain: Root | None  # The protection domain of its classes, once a built-in loader has read one from the image.
     source: Symbol | None  # The entry of -Xbootclasspath/a that its classes came from.
 
 

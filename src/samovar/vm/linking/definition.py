@@ -2,7 +2,19 @@
 
 from __future__ import annotations
 
-from samovar.lowlevel import NULL, List, Ref, Span, local, reinterpret, scratch_scope, u8, u64, write_text
+from samovar.lowlevel import (
+    NULL,
+    List,
+    Ref,
+    Span,
+    local,
+    reinterpret,
+    release_fence,
+    scratch_scope,
+    u8,
+    u64,
+    write_text,
+)
 from samovar.spec.opcodes import Op
 from samovar.vm.classfile.file import ClassFile, Origin
 from samovar.vm.classfile.members import Method, Trait
@@ -41,12 +53,18 @@ def define_class(name: Symbol | None, loader: Loader, content: Span[u8], domain:
         file = parse_class(content, loader.arena, origin_in(loader, is_from_jdk), "" if name is None else name.text)
         klass = derive_class(file, file.name, loader, domain)
         existing = record_class(klass, loader)
+        if existing is not klass and is_from_jdk:
+            return existing  # The VM itself read it from the image meanwhile, or the loader did.
         if existing is not klass:
             raise java_error(
                 LINKAGE,
                 f"loader {loader_text(loader)} attempted duplicate {category_text(klass)} definition for {klass}. "
                 f"({origin_text(existing, True)})",
             )
+        if is_from_jdk and klass.package.domain is None and len(options.module_patches) == 0:
+            root = loader.roots.add(domain)
+            release_fence()
+            klass.package.domain = root
         announce(klass, source)
     return klass
 

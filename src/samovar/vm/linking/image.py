@@ -22,6 +22,7 @@ from samovar.lowlevel import (
     local,
     local_array,
     reinterpret,
+    scratch_array,
     size_of,
     static,
     text_at,
@@ -29,7 +30,7 @@ from samovar.lowlevel import (
     u32,
 )
 from samovar.vm.launch.options import options
-from samovar.vm.linking.classes import boot_loader
+from samovar.vm.linking.arena import Arena
 from samovar.vm.linking.libraries import function_in, not_found, open_library, refuse_to_start
 
 MAGIC = 0xCAFEDADA
@@ -112,8 +113,8 @@ def open_through_library() -> None:
         refuse_to_start(f"Cannot read the run-time image {image_path()}")
 
 
-def read_from_image(module: str, class_name: str) -> Span[u8]:
-    """The bytes, which last for good, or `not_found()`."""
+def read_from_image(module: str, class_name: str, arena: Arena | None) -> Span[u8]:
+    """The bytes, in the arena or else in scratch, or `not_found()`."""
     with image.lock:
         if not image.locations:
             map_index()
@@ -121,7 +122,7 @@ def read_from_image(module: str, class_name: str) -> Span[u8]:
     if location == 0:
         return not_found()
     size = attribute_of(location, Attribute.SIZE)
-    content = boot_loader.arena.allocate(size)
+    content = scratch_array(u8, size) if arena is None else arena.allocate(size)
     if attribute_of(location, Attribute.COMPRESSED_SIZE) != 0:
         open_through_library()
         reinterpret(Read, function_in(image.library, "JIMAGE_GetResource"))(image.handle, location, content, size)

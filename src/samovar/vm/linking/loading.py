@@ -17,7 +17,7 @@ from samovar.vm.launch.options import options
 from samovar.vm.linking.arrays import MAX_DIMENSIONS, array_class_of, primitive_class
 from samovar.vm.linking.classes import Class, Loader, Module, boot_loader, class_of_mirror, java_base
 from samovar.vm.linking.constraints import record_class
-from samovar.vm.linking.definition import IMAGE_SCHEME, define_boot_class, parse_boot_class
+from samovar.vm.linking.definition import IMAGE_SCHEME, define_boot_class, define_class, parse_boot_class
 from samovar.vm.linking.failures import NO_CLASS_DEFINITION, stop_if_peeking
 from samovar.vm.linking.image import open_through_library, read_from_image
 from samovar.vm.linking.loaders import LOADER, find_package, loader_object, package_name_of, recorded_class
@@ -58,6 +58,8 @@ def try_load_class(name: Symbol, loader: Loader) -> Class | None:
         klass = recorded_class(name, boot_loader)
         if klass is None:
             klass = load_boot_class(name)
+    elif loader.is_builtin:
+        klass = load_jdk_class(name, loader)
     if klass is None and not loader.is_boot:
         klass = load_through_java(name, loader)
     return None if klass is None else record_class(klass, loader)
@@ -131,13 +133,27 @@ def load_boot_class(name: Symbol) -> Class | None:
         if module is java_base and (file := take_archived_file(name)) is not None:
             return define_boot_class(file, "shared objects file")
         content = (
-            read_from_image(module_name(module), name.text) if name is not supplied.NAME else supplied.class_file()
+            read_from_image(module_name(module), name.text, boot_loader.arena)
+            if name is not supplied.NAME
+            else supplied.class_file()
         )
         return define_found(name, content, f"{IMAGE_SCHEME}{module_name(module)}")
 
 
 def define_found(name: Symbol, content: Span[u8], source: str) -> Class | None:
     return define_boot_class(parse_boot_class(name, content, source), source) if content.start else None
+
+
+def load_jdk_class(name: Symbol, loader: Loader) -> Class | None:
+    """Do what a built-in loader would for a class in the image. It must have set up the package, by loading another."""
+    stop_if_peeking()
+    package = find_package(lookup(package_name_of(name.text)), loader)
+    if package is None or (domain := package.domain) is None:
+        return None
+    with scratch_scope():
+        module = module_name(package.module)
+        content = read_from_image(module, name.text, None)
+        return define_class(name, loader, content, domain.get(), f"{IMAGE_SCHEME}{module}") if content.start else None
 
 
 def load_through_java(name: Symbol, loader: Loader) -> Class | None:
