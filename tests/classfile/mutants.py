@@ -14,8 +14,8 @@ BATCH = 50_000
 ACCEPTED = "accepted"
 
 
-def verdicts(vm, first, count):
-    outcome = vm.run("-cp", MUTANTS.classes(), "Mutants", first, count, timeout=1200)
+def verdicts(vm, first, count, *flags):
+    outcome = vm.run(*flags, "-cp", MUTANTS.classes(), "Mutants", first, count, timeout=1200)
     if outcome.status:
         sys.exit(f"{vm.java} exited with {outcome.status} among seeds {first} to {first + count}:\n{outcome.stderr}")
     return [line.split()[-1] for line in outcome.stdout.splitlines()[-count:]]
@@ -26,7 +26,7 @@ def main(count, first=0):
     tally = Counter()
     for start in range(first, first + count, BATCH):
         size = min(BATCH, first + count - start)
-        pairs = zip(verdicts(hotspot_vm(), start, size), verdicts(samovar_vm(), start, size), strict=True)
+        pairs = zip(verdicts(hotspot_vm(), start, size), verdicts(samovar_vm(), start, size, "-Xint"), strict=True)
         for seed, (expected, actual) in enumerate(pairs, start):
             if expected == actual:
                 tally["accepted by both" if actual == ACCEPTED else "refused with the same error"] += 1

@@ -80,6 +80,16 @@ public class Rules {
             Label loop = c.nop().newBoundLabel();
             c.nop().goto_(loop).with(frames(StackMapFrameInfo.of(loop, List.of(THIS), List.of())));
         });
+        constructor("keeps this only on the stack", c -> {
+            Label next = c.newLabel();
+            c.aload(0).goto_(next).labelBinding(next).invokespecial(SUPER, INIT_NAME, MTD_void).return_();
+            c.with(frames(StackMapFrameInfo.of(next, List.of(), List.of(THIS))));
+        });
+        constructor("keeps this only on the stack, after a frame without it", c -> {
+            Label dead = c.newLabel(), next = c.newLabel();
+            c.aload(0).goto_(next).labelBinding(dead).return_().labelBinding(next).invokespecial(SUPER, INIT_NAME, MTD_void).return_();
+            c.with(frames(StackMapFrameInfo.of(dead, List.of(), List.of()), StackMapFrameInfo.of(next, List.of(), List.of(THIS))));
+        });
         for (List<VerificationTypeInfo> locals : List.of(List.of(THIS), List.<VerificationTypeInfo>of())) {
             constructor("catches around super with " + locals, c -> {
                 Label end = c.aload(0).invokespecial(SUPER, INIT_NAME, MTD_void).newBoundLabel();

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from enum import IntFlag
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
-from samovar.lowlevel import Address, Inline, Ptr, Span, Struct, inline, u8, u16, u64
+from samovar.lowlevel import Address, Inline, Ptr, Span, Struct, inline, u8, u16
 from samovar.vm.classfile.attributes import find_attribute
 from samovar.vm.classfile.constants import ConstantPool, u2_at, u2_list
 from samovar.vm.classfile.members import ACC_INTERFACE, Field, Member, Method, Trait
@@ -84,8 +84,6 @@ class ClassFile(Struct):
     permitted_subclasses: Address
     inner_class_table: Address
     record_components: Address
-    digest_high: u64  # Zero until digest.py is asked.
-    digest_low: u64
 
     @property
     def is_interface(self) -> bool:

@@ -56,17 +56,14 @@ class Trait(IntFlag):
     DONT_INLINE = 1 << 2
     HIDDEN = 1 << 3  # Left out of stack traces. Every method of a hidden class has it.
     LAMBDA_FORM = 1 << 4
-    INJECTED_PROFILE = 1 << 5
-    INTRINSIC_CANDIDATE = 1 << 6
-    SCOPED = 1 << 8
-    RESERVED_STACK_ACCESS = 1 << 9
-    STABLE = 1 << 10
-    CONTENDED = 1 << 11
-    VALUE_BASED = 1 << 12
+    INTRINSIC_CANDIDATE = 1 << 5
+    SCOPED = 1 << 6
+    STABLE = 1 << 7
+    CONTENDED = 1 << 8
     # These count in any class.
-    VALUE_CLASS = 1 << 13
-    LOOSELY_CONSISTENT = 1 << 14
-    NULL_RESTRICTED = 1 << 15
+    VALUE_CLASS = 1 << 9
+    LOOSELY_CONSISTENT = 1 << 10
+    NULL_RESTRICTED = 1 << 11
 
 
 VALUE_TRAITS = Trait.VALUE_CLASS | Trait.LOOSELY_CONSISTENT | Trait.NULL_RESTRICTED

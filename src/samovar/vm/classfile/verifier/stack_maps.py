@@ -145,7 +145,6 @@ class Table(Struct):
         frame.stack = scratch_array(Type, 2 * count)
         for _ in range(count):
             value = self.read_type()
-            frame.this_uninitialized = frame.this_uninitialized or value == UNINITIALIZED_THIS
             frame.stack[frame.depth] = value
             frame.depth += 1
             if is_wide(value):
