@@ -7,10 +7,9 @@ from collections import Counter
 from fnmatch import fnmatch
 from pathlib import Path
 
-from tests.support.foreign import UnavailableError
-
 from samovar.toolchain.errors import SetupError
 from tests.jtreg.suite import AREAS, fetched_suite, root_of, run_tests, tests_under
+from tests.support.foreign import UnavailableError
 from tests.support.vms import hotspot_vm, samovar_vm
 
 KNOWN_FAILURES = Path(__file__).with_name("known_failures.txt")
@@ -39,6 +38,7 @@ def parse_arguments():
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--flag", action="append", default=[], help="an option for samovar, as in --flag=-Xint")
     parser.add_argument("--timeout-factor", type=float, default=1)
+    parser.add_argument("--jobs", type=int, default=1, help="how many tests run at once")
     parser.add_argument("--work", type=Path, default=DEFAULT_WORK, metavar="DIR", help="where the logs go")
     return parser.parse_args()
 
@@ -54,9 +54,10 @@ def main():
     work = arguments.work.resolve()
     print(f"Running {len(tests)} test files, with logs in {work}", flush=True)
 
-    results = run_tests(suite, tests, samovar_vm(), work / "samovar", arguments.flag, arguments.timeout_factor)
+    options = [f"-timeoutFactor:{arguments.timeout_factor}", f"-concurrency:{arguments.jobs}"]
+    results = run_tests(suite, tests, samovar_vm(), work / "samovar", arguments.flag, options)
     failed_files = sorted({test.partition("#")[0] for test, result in results.items() if not result.passed})
-    oracle = run_tests(suite, failed_files, hotspot_vm(), work / "hotspot", (), arguments.timeout_factor)
+    oracle = run_tests(suite, failed_files, hotspot_vm(), work / "hotspot", (), options)
     failures = [test for test, result in oracle.items() if result.passed and not results[test].passed]
 
     for test in failures:

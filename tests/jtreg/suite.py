@@ -8,9 +8,8 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from tests.support.foreign import PORTS, output_of, private_apt
-
 from samovar.toolchain.cache import cache_folder, locked
+from tests.support.foreign import PORTS, output_of, private_apt
 from tests.support.vms import clean_environment, hotspot_vm
 
 AREAS = {
@@ -49,7 +48,7 @@ def fetch(state):
     suite = state / "suite"
     output_of("dpkg", "--extract", package, suite)
     (suite / "usr/share/jtreg").rename(suite / "jtreg")
-    wanted = [f"*/test/{folder}" for folder in (*ROOTS, "lib")]
+    wanted = [f"*/test/{folder}" for folder in (*ROOTS, "lib")] + ["*/src/java.base/share/data"]
     output_of("tar", "xf", source, "-C", suite, "--strip-components=1", "--wildcards", *wanted)
     return suite
 
@@ -84,7 +83,7 @@ class Result:
     log: Path
 
 
-def run_tests(suite, tests, vm, work, flags=(), timeout_factor=1):
+def run_tests(suite, tests, vm, work, flags, jtreg_options):
     """Results by name, such as File.java or File.java#id0. A test that does not apply has none."""
     results = {}
     for root in ROOTS:
@@ -97,7 +96,7 @@ def run_tests(suite, tests, vm, work, flags=(), timeout_factor=1):
         options = [
             *(f"-testjdk:{vm.home}", f"-compilejdk:{hotspot_vm().home}", f"-dir:{suite / 'test' / root}"),
             *(f"-workDir:{folder / 'work'}", "-noreport", "-agentvm", "-automatic", "-ignore:quiet", "-ea", "-esa"),
-            *(f"-keywords:{KEYWORDS}", f"-timeoutFactor:{timeout_factor}", "-verbose:summary"),
+            *(f"-keywords:{KEYWORDS}", "-verbose:summary", *jtreg_options),
             *(f"-javaoption:{flag}" for flag in ("-XX:+IgnoreUnrecognizedVMOptions", *flags)),
         ]
         command = [hotspot_vm().java, "-XX:TieredStopAtLevel=1", "-jar", suite / "jtreg/lib/jtreg.jar", *options]

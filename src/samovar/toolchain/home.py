@@ -135,7 +135,8 @@ def check_machine(jdk: Path, target: str) -> None:
 
 def mirror(jdk: Path, home: Path) -> None:
     link_entries(jdk, home, but=("bin", "lib"))
-    link_entries(jdk / "lib", home / "lib", but=("server", "jvm.cfg"))
+    link_entries(jdk / "lib", home / "lib", but=("server", "jvm.cfg", "libjli.so"))
+    shutil.copy(jdk / "lib/libjli.so", home / "lib")  # The launchers' library may go by its own real path too.
     (home / "lib/jvm.cfg").write_text(LAUNCHER_CONFIGURATION)
     write_annotations(home)
     shutil.copytree(jdk / "bin", home / "bin", ignore_dangling_symlinks=True)
