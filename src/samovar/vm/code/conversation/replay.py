@@ -14,7 +14,7 @@ from samovar.vm.code.dependencies import assume_call_site_target, assume_unique_
 from samovar.vm.code.install import install
 from samovar.vm.code.queueing import Verdict
 
-CAN_CHANGE = (Question.UNIQUE_TARGET, Question.CALL_SITE_TARGET)
+ASSUMPTIONS = (Question.UNIQUE_TARGET, Question.CALL_SITE_TARGET)
 
 
 def still_holds(fact: Fact) -> bool:
@@ -51,6 +51,6 @@ def check_and_install(compiled: Words, method: Method, bci: int) -> Verdict:
         if code is None:
             return Verdict.NO_ROOM
         for fact in facts_in(facts):
-            if fact.word(0) in CAN_CHANGE:
+            if fact.word(0) in ASSUMPTIONS:
                 record_assumption(code, fact.word(0), fact.word(1), fact.word(2), fact.handle(0))
         return Verdict.AGREES

@@ -14,6 +14,7 @@ SIGNAL_SET_WORDS = 16
 SET_MASK = 2
 CORE_LIMIT = 4
 IDLE_POLICY = 5
+NEEDED_FILES = (".so", "/locale/", "/lib/modules")
 LONGEST_MAPS = 4 * MIB
 
 
@@ -53,13 +54,13 @@ def close_descriptors(kept: Span[int]) -> None:
 
 
 def unmap_files() -> None:
-    """All but libraries, the launcher, the JDK's classes, and what the VM mapped among its metadata and its heap."""
+    """All but the launcher, the files that the VM needs, and what the VM mapped among its metadata and its heap."""
     launcher = real_path("/proc/self/exe")
     for line in files.read_text("/proc/self/maps", LONGEST_MAPS).split("\n"):
         if (slash := line.find("/")) >= 0:
             path = line[slash:]
             start, end = number_in(line, 16), number_in(line.partition("-")[2], 16)
-            if start >= HEAP_CEILING and ".so" not in path and not path.endswith("/modules") and path != launcher:
+            if start >= HEAP_CEILING and path != launcher and not any(part in path for part in NEEDED_FILES):
                 libc.munmap(reinterpret(Address, start), end - start)
 
 

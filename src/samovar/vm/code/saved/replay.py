@@ -13,7 +13,7 @@ from samovar.vm.classfile.symbols import lookup
 from samovar.vm.code.conversation.answer import answer
 from samovar.vm.code.conversation.answering import ask
 from samovar.vm.code.conversation.handles import MIRROR_BIT, handles
-from samovar.vm.code.conversation.replay import CAN_CHANGE, record_assumption
+from samovar.vm.code.conversation.replay import ASSUMPTIONS, record_assumption
 from samovar.vm.code.dependencies import dependencies
 from samovar.vm.code.install import install
 from samovar.vm.code.queueing import Verdict
@@ -133,7 +133,8 @@ class Replay(Struct):
 
     def install(self, entry: Entry, bci: int) -> Verdict:
         for step in entry.steps():
-            if step.question in CAN_CHANGE and (verdict := self.settle(step)) != Verdict.AGREES:
+            can_change = step.question in ASSUMPTIONS or step.question == Question.HAS_VALUES
+            if can_change and (verdict := self.settle(step)) != Verdict.AGREES:
                 return verdict
         names = Span[u64](scratch_array(u64, entry.name_count), entry.name_count)
         for position, name in enumerate(entry.names):
@@ -142,7 +143,7 @@ class Replay(Struct):
         if code is None:
             return Verdict.NO_ROOM
         for step in entry.steps():
-            if step.question in CAN_CHANGE:
+            if step.question in ASSUMPTIONS:
                 subject, target = self.translate(step.subject), self.translate(step.handles[0])
                 record_assumption(code, step.question, subject, self.first_operand(step), target)
         return Verdict.AGREES

@@ -6,7 +6,6 @@ A record is filed under its application, and may also be filed for all. An appli
 from __future__ import annotations
 
 from samovar.lowlevel import Inline, Mutex, Span, Struct, keep, libc, local, local_array, scratch_scope, static, u64
-from samovar.vm.code.conversation.process import settings
 from samovar.vm.code.saved import files
 from samovar.vm.code.saved.files import Status
 from samovar.vm.code.saved.hashing import combine, hash_text
@@ -48,7 +47,7 @@ class Shelf(Struct):
         digest = read_small_file(f"{parent(library_path())}/build.digest")  # Of the library and the compiler.
         if descriptor < 0 or not digest:
             return
-        build = f"{u64(build_identity(digest)):x}-"
+        build = f"{digest}-"
         features = processor_features()
         name = f"{build}{u64(hash_text(0, features)):x}{SUFFIX}"
         self.own.path = keep(f"{folder.value}/{name}")
@@ -108,13 +107,6 @@ shelf = static(Shelf)
 def application_name() -> str:
     """Its main class, or the last part of its jar's path."""
     return property_value("sun.java.command").partition(" ")[0].rpartition("/")[2]
-
-
-def build_identity(digest: str) -> int:
-    identity = hash_text(0, digest)
-    for setting in settings():
-        identity = hash_text(identity, setting)
-    return identity
 
 
 def processor_features() -> str:
