@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from samovar.cli import cache
 from samovar.cli.ir import commands as ir
 from samovar.cli.options import JdkOption
 from samovar.spec.versions import VERSION
@@ -13,6 +14,7 @@ from samovar.toolchain.jdk import find_jdk
 from samovar.toolchain.library import find_library
 
 application = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+application.add_typer(cache.application, name="cache")
 application.add_typer(ir.application, name="ir")
 
 
@@ -36,6 +38,15 @@ def run(
 ) -> None:
     """Run a program as `java` would: a class, -jar, -m or a source file."""
     # Declared for its help alone. `main` takes every real `run` to the launcher before this module is imported.
+
+
+@application.command(no_args_is_help=True)
+def warm(
+    java_arguments: Annotated[list[str], typer.Argument(metavar="JAVA_ARGS...", help="What `java` would be given.")],
+    jdk: JdkOption = None,
+) -> None:
+    """Run a program, then compile all that was hot into the cache, on every processor."""
+    # Declared for its help alone, as `run` is.
 
 
 @application.command()

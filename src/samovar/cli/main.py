@@ -17,6 +17,10 @@ def main() -> None:
         match sys.argv[1:]:
             case ["run", *arguments] if arguments not in ([], ["--help"]):
                 run_java(arguments)
+            case ["warm", *arguments] if arguments not in ([], ["--help"]):
+                from samovar.cli.warming import warm_java
+
+                warm_java(arguments)
             case _:
                 from samovar.cli.commands import application
 

@@ -47,13 +47,12 @@ ELF_BIG_ENDIAN = b"\2"
 def java_home(jdk: Path, library: Path, *, lasting: bool = False) -> Path:
     """The home that runs `jdk` on the build in the folder `library`. A `lasting` path works after newer builds too."""
     family = cache_folder() / "homes" / digest([sys.executable, PACKAGE, jdk])
-    program = [*sorted(library.iterdir()), *sorted(PACKAGE.glob("compiler/**/*.py"))]
-    inputs = [Path(__file__), *program, jdk / "release", jdk / "lib/modules", jdk / "bin/java"]
+    inputs = [Path(__file__), *program_files(library), jdk / "release", jdk / "lib/modules", jdk / "bin/java"]
     build = family / digest((path.name, (status := path.stat()).st_size, status.st_mtime_ns) for path in inputs)
     if not is_laid_out(build):
         with locked(family.parent / "lock"):
             if not is_laid_out(build):
-                add_build(build, jdk, library, program)
+                add_build(build, jdk, library)
                 prune(family.parent)
     with contextlib.suppress(OSError):  # A read-only cache is never pruned.
         os.utime(build)
@@ -66,11 +65,19 @@ def digest(parts: Iterable[object]) -> str:
     return hashlib.sha256(repr([str(part) for part in parts]).encode(errors="replace")).hexdigest()[:12]
 
 
+def program_files(library: Path) -> list[Path]:
+    return [*sorted(library.iterdir()), *sorted(PACKAGE.glob("compiler/**/*.py"))]
+
+
+def build_digest(library: Path) -> str:
+    return digest(hashlib.sha256(path.read_bytes()).hexdigest() for path in program_files(library))
+
+
 def is_laid_out(build: Path) -> bool:
     return not build.is_symlink() and (build / "jdk/lib/server" / LIBRARY_NAME).is_file()
 
 
-def add_build(build: Path, jdk: Path, library: Path, program: list[Path]) -> None:
+def add_build(build: Path, jdk: Path, library: Path) -> None:
     """Lay out a home out of sight, then publish it with one rename."""
     check_machine(jdk, machine_of(library / LIBRARY_NAME))
     family = build.parent
@@ -79,7 +86,7 @@ def add_build(build: Path, jdk: Path, library: Path, program: list[Path]) -> Non
     mirror(jdk, unfinished / "jdk")
     server = unfinished / "jdk/lib/server"
     shutil.copytree(library, server)
-    (server / BUILD_DIGEST_FILE).write_text(digest(hashlib.sha256(path.read_bytes()).hexdigest() for path in program))
+    (server / BUILD_DIGEST_FILE).write_text(build_digest(library))
     sources = PACKAGE.parent
     if library == PACKAGED_LIBRARY:  # An upgrade would replace the compiler that this build of the VM agrees with.
         shutil.copytree(PACKAGE, unfinished / PACKAGE.name, ignore=shutil.ignore_patterns("vm", library.name))

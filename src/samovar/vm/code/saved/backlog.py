@@ -20,7 +20,7 @@ from samovar.vm.launch.options import options
 from samovar.vm.linking.classes import all_loaders
 
 LEAST_WORK = flag(
-    "SavedCodeThreshold", 20_000, "Compile at exit what ran about this many bytecodes in the interpreter."
+    "SavedCodeThreshold", 50_000, "Compile at exit what ran about this many bytecodes in the interpreter."
 )
 
 # The interpreter's work, in bytecodes.

@@ -6,7 +6,7 @@ classes and profiles as the program left them, and saves the results.
 
 from __future__ import annotations
 
-from samovar.lowlevel import List, Span, libc, local, local_array, scratch_scope, write_text
+from samovar.lowlevel import List, Span, bytes_of, libc, local, local_array, scratch_scope, write_text
 from samovar.spec.questions import Message
 from samovar.vm.code.conversation.answer import answer
 from samovar.vm.code.conversation.descriptions import describe_profile
@@ -110,20 +110,20 @@ def start_workers(backlog: List[Request], descriptor: int, count: int) -> None:
     shelf.own.open(True)  # Its own, since a lock belongs to an open file.
     process.pid, process.is_dismissed = 0, False
     for position in range(number, len(backlog), count):
+        if not has_compiler():
+            break
         try:
             with scratch_scope():
                 compile_and_save(backlog[position])
         except Thrown:
             break
-        if PROGRESS_FILE.given:
-            write_text(descriptor, ".")
+        if PROGRESS_FILE.given and libc.write(descriptor, bytes_of("."), 1) != 1:
+            break  # Nobody is waiting any more.
     process.stop()
     libc.exit_immediately(0)
 
 
 def compile_and_save(request: Request) -> None:
-    if not has_compiler():
-        return
     outcome = converse(request)
     if outcome == Message.COMPILED:
         save_code(request, server.reply)

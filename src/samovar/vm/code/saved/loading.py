@@ -36,6 +36,7 @@ NANOS_PER_MILLISECOND = 1_000_000
 
 LOADED = counter("compiler", "loaded")
 SEARCHES = counter("saved_code", "searches")
+WISHES_FOUND = counter("saved_code", "wishes_found")
 NANOS = counter("saved_code", "nanos")
 
 
@@ -77,17 +78,18 @@ def seek(request: Request, is_hot: bool) -> None:
     """Have saved code looked for, unless that is pointless."""
     if request.horizon == 0:
         request.horizon = initializations.value
-    if request.was_installed or request.is_sought or request.verdict in (Verdict.ABSENT, Verdict.EDITED):
+    if request.was_installed or request.verdict in (Verdict.ABSENT, Verdict.EDITED, Verdict.NO_ROOM):
         return
     if request.search_patience > 0:
         request.search_patience -= 1
         return
-    is_kept_alive = not is_jdk_loader(request.method.holder.loader)  # For as long as it is in a line.
+    # A request in a line keeps its class from being unloaded.
+    is_urgent = is_hot or options.wait_for_compiler or not is_jdk_loader(request.method.holder.loader)
     with searches.lock:
         if not request.is_sought:
             request.is_sought = True
             searches.fresh.requests.append(request)
-        must_start = not searches.has_thread and (is_hot or is_kept_alive or len(searches.fresh) >= FEWEST_TO_START)
+        must_start = not searches.has_thread and (is_urgent or len(searches.fresh) >= FEWEST_TO_START)
         searches.has_thread |= must_start
         must_wake, searches.is_asleep = searches.is_asleep, False
     if must_wake:
@@ -167,6 +169,7 @@ def search(request: Request, may_prepare: bool) -> Verdict:
     entry = entry_in(searches.buffer)
     if entry.content != Content.CODE:
         request.is_wished_for = entry.content == Content.WISH
+        WISHES_FOUND.add(int(request.is_wished_for))
         return Verdict.ABSENT
     searches.knows_application |= is_own
     verdict = searches.replay.run(entry, request.method, request.bci, may_prepare)
