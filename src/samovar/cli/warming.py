@@ -35,9 +35,7 @@ def warm_java(arguments: list[str]) -> NoReturn:
             if total := reports.readline():
                 follow(reports, int(total))
             elif status == 0:
-                raise SetupError(
-                    f"nothing was saved: a flag forbids it, or {code_folder()} is not yours alone"
-                )
+                raise SetupError(f"nothing was saved: a flag forbids it, or {code_folder()} is not yours alone")
     sys.exit(status if status >= 0 else SIGNALLED - status)
 
 

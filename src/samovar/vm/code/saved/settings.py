@@ -38,8 +38,8 @@ def choose_folder() -> None:
     """Flags that watch or limit the compiler are about what it does in this run."""
     from samovar.vm.code.conversation.process import settings
 
-    is_watched = any(True for _ in settings()) or DUMP_METHODS.given or LAST_COMPILATION.given
-    is_limited = COMPILE_ONLY.given or EXCLUDED_METHODS.given or options.wait_for_compiler
+    is_watched = any(True for _ in settings()) or LAST_COMPILATION.given
+    is_limited = DUMP_METHODS.given or COMPILE_ONLY.given or EXCLUDED_METHODS.given or options.wait_for_compiler
     is_wanted = USE_SAVED_CODE.value if USE_SAVED_CODE.given or not FOLDER.given else True
     if is_wanted and not options.interpret_only and not is_watched and (FOLDER.given or not is_limited):
         with scratch_scope():
