@@ -11,15 +11,14 @@ from samovar.spec.layout import KIND_SHIFTS, Kind
 from samovar.vm.code.intrinsics.wide import kernel
 from samovar.vm.heap.access import array_length, elements
 from samovar.vm.heap.allocation import try_new_array
+from samovar.vm.linking.arrays import primitive_array_class
 from samovar.vm.linking.classes import class_of
-from samovar.vm.linking.known import KnownClass
 from samovar.vm.threads.thread import current_thread
 
 T = TypeVar("T", bound=float)
 
 SORTED = ((Kind.INT, i32), (Kind.LONG, int), (Kind.FLOAT, f32), (Kind.DOUBLE, float))
-INTS = KnownClass("[I")
-LONGEST_RANKED = 128
+LONGEST_RANKED = 192
 RANKING_STEP = 16
 LONGEST_PARTITIONED = 1 << 24  # Any longer would keep a safepoint waiting.
 
@@ -92,10 +91,9 @@ def partition_values(values: Ptr[T], low: int, high: int, first: int, second: in
 
 @kernel
 def partition_range(array: Ref, low: int, high: int, first: int, second: int) -> int:
-    ints = INTS.peek()
-    if ints is None or not 0 <= low < first <= second < high - 1 < min(array_length(array), low + LONGEST_PARTITIONED):
+    if not 0 <= low < first <= second < high - 1 < min(array_length(array), low + LONGEST_PARTITIONED):
         return DECLINED
-    bounds = try_new_array(current_thread().mutator, ints, 2, KIND_SHIFTS[Kind.INT])
+    bounds = try_new_array(current_thread().mutator, primitive_array_class(Kind.INT), 2, KIND_SHIFTS[Kind.INT])
     for known, kind in SORTED:
         if bounds and class_of(array).element_kind == known:
             lower, upper = partition_values(elements(kind, array), low, high, first, second)
