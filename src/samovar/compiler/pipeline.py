@@ -44,12 +44,18 @@ def run_passes(graph: Graph, oracle: Oracle, settings: Settings) -> Iterator[str
 
 
 def build_graph(
-    method: JavaMethod, bci: int, oracle: Oracle, portable: bool, settings: Settings, dump: Dump | None = None
+    method: JavaMethod,
+    bci: int,
+    oracle: Oracle,
+    portable: bool,
+    settings: Settings,
+    dump: Dump | None = None,
+    thorough: bool = False,
 ) -> Graph:
-    graph = parse(method, bci, oracle, portable)
+    graph = parse(method, bci, oracle, portable, thorough=thorough)
     for name in run_passes(graph, oracle, settings):
         if dump:
             dump(name, show(graph))
-    if bci == WHOLE_METHOD:
+    if bci == WHOLE_METHOD and not thorough:
         method.compiled_size = sum(len(block.nodes) + 1 for block in graph.blocks)
     return graph

@@ -32,11 +32,11 @@ def compile_request(request: bytes, oracle: Oracle, backend: Backend, settings: 
 
         record(oracle.directory[handle], bci, oracle, backend, settings)
         listener = None
-    graph = build_graph(oracle.directory[handle], bci, oracle, portable, settings, listener)
+    graph = build_graph(oracle.directory[handle], bci, oracle, portable, settings, listener, bool(mode & Mode.THOROUGH))
     blob = backend.compile(graph, listener)
     facts = oracle.transcript(graph.names, portable)
     names = [entity.handle for entity in graph.names]
-    return pack_words(len(names), len(facts) // WORD_SIZE, len(blob), *names) + facts + padded(blob)
+    return pack_words(len(names), len(facts) // WORD_SIZE, len(blob), graph.can_improve, *names) + facts + padded(blob)
 
 
 def describe_failure(error: Exception) -> bytes:

@@ -19,7 +19,7 @@ WORD_SIZE = 8
 MESSAGE_HEADER_WORDS = 2
 QUESTION_WORDS = 4
 FACT_HEADER_WORDS = 7
-COMPILED_HEADER_WORDS = 3
+COMPILED_HEADER_WORDS = 4
 WHOLE_METHOD = -1
 ELEMENTS = -1  # In place of a field's index.
 RESULT = -1  # The position of a method's result among its arguments.
@@ -32,7 +32,9 @@ class Message(IntEnum):
     # From the compiler.
     READY = 3
     QUESTIONS = 4
-    COMPILED = 5  # The counts of names, of the facts' words and of the blob's bytes; then those. The method is name 0.
+    # The counts of names, of the facts' words and of the blob's bytes, and whether THOROUGH would inline more. Then the
+    # names, of which the method is the first; the facts; and the blob.
+    COMPILED = 5
     FAILED = 6  # The length of a message, and the message.
 
 
@@ -40,6 +42,7 @@ class Mode(IntFlag):
     NONE = 0
     PORTABLE = 1  # The result will be saved: describe every handle, and embed none of the program's run-time data.
     DUMP = 2  # Write every stage to standard error.
+    THOROUGH = 4  # Its first code has proved hot, so inline more.
 
 
 class Question(IntEnum):

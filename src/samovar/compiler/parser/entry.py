@@ -16,9 +16,12 @@ from samovar.spec.questions import WHOLE_METHOD
 MONITOR_SLOT = -1
 
 
-def parse(method: JavaMethod, bci: int, oracle: Oracle, portable: bool, parsers: list[Parse] = PARSERS) -> Graph:
+def parse(
+    method: JavaMethod, bci: int, oracle: Oracle, portable: bool, parsers: list[Parse] = PARSERS, thorough: bool = False
+) -> Graph:
     graph = Graph(method, bci)
     graph.name_of(method)
+    graph.is_thorough = thorough
     scope = Scope(Builder(graph, oracle, portable), method, parsers)
     profile = scope.profile
     hottest = max((profile.count(header.bci, LOOP) for header in scope.analysis.headers), default=0)

@@ -1,5 +1,7 @@
 """Which calls are inlined. A graph's size is what its compilation costs, so larger callees must be hotter."""
 
+from typing import NamedTuple
+
 from samovar.compiler.bytecode.analysis import analyse
 from samovar.compiler.graph import operations as op
 from samovar.compiler.graph.entities import JavaMethod
@@ -11,17 +13,22 @@ from samovar.spec.questions import MemberTrait
 FORCED = int(MemberTrait.FORCE_INLINE | MemberTrait.LAMBDA_FORM)
 REFUSED = int(MemberTrait.DONT_INLINE | MemberTrait.EXCLUDED)
 
-# Sizes of callees, in bytes of bytecode, and the heat that each needs.
+
+class Budget(NamedTuple):
+    small_graph: int  # The most nodes that a graph may have to take in a small callee,
+    large_graph: int  # and a large one.
+    bulky_callee: int  # The nodes of a callee's own graph beside which a call is cheap.
+    large_heat: float  # That a large callee needs.
+
+
+FIRST = Budget(small_graph=1200, large_graph=600, bulky_callee=200, large_heat=0.25)
+THOROUGH = Budget(small_graph=2500, large_graph=1500, bulky_callee=500, large_heat=0.15)
+FORCED_BUDGET = 4000
+# Sizes of callees, in bytes of bytecode.
 TRIVIAL_SIZE = 12
 SMALL_SIZE = 36
-SMALL_HEAT = 0.03
 LARGE_SIZE = 325
-LARGE_HEAT = 0.25
-# Sizes of graphs, in nodes.
-LARGE_BUDGET = 600
-SMALL_BUDGET = 1200
-FORCED_BUDGET = 4000
-BULKY_CALLEE = 200  # Once compiled at this size, a call is cheap beside it.
+SMALL_HEAT = 0.03
 SPECIALIZING_ALLOWANCE = 2
 LONG_RUN = 24  # Iterations for each call.
 
@@ -60,15 +67,26 @@ def is_worth_a_test(scope: Scope, target: JavaMethod, arguments: list[Node], sha
 
 
 def _is_affordable(scope: Scope, target: JavaMethod, arguments: list[Node], heat: float) -> bool:
-    nodes = scope.builder.graph.last_number
+    graph = scope.builder.graph
+    if _fits(THOROUGH if graph.is_thorough else FIRST, graph.last_number, target, arguments, heat):
+        return True
+    if not graph.is_thorough and not graph.can_improve:
+        graph.can_improve = _fits(THOROUGH, graph.last_number, target, arguments, heat) and not _runs_long(
+            scope, target
+        )
+    return False
+
+
+def _fits(budget: Budget, nodes: int, target: JavaMethod, arguments: list[Node], heat: float) -> bool:
     if target.size <= TRIVIAL_SIZE:
         return nodes < FORCED_BUDGET and heat >= SMALL_HEAT / 8
-    allowance = SPECIALIZING_ALLOWANCE if heat >= LARGE_HEAT and any(map(_specializes, arguments)) else 1
-    if target.compiled_size > BULKY_CALLEE * allowance:
+    is_hot = heat >= budget.large_heat
+    allowance = SPECIALIZING_ALLOWANCE if is_hot and any(map(_specializes, arguments)) else 1
+    if target.compiled_size > budget.bulky_callee * allowance:
         return False
     if target.size <= SMALL_SIZE:
-        return nodes < SMALL_BUDGET and heat >= SMALL_HEAT
-    return target.size <= LARGE_SIZE and nodes + target.size < LARGE_BUDGET * allowance and heat >= LARGE_HEAT
+        return nodes < budget.small_graph and heat >= SMALL_HEAT
+    return is_hot and target.size <= LARGE_SIZE and nodes + target.size < budget.large_graph * allowance
 
 
 def _runs_long(scope: Scope, target: JavaMethod) -> bool:

@@ -220,12 +220,14 @@ def array_copy(scope: Scope, source: Node, start: Node, destination: Node, place
     klass = _array_class(builder, destination) or _array_class(builder, source)
     if klass is None or klass.is_flat:
         return DECLINED
+    known = _array_class(builder, source)
+    if known is not None and builder.type_of(destination)[1] and not known.is_subtype_of(klass):
+        return DECLINED  # Each element probably needs a check.
     for array in (source, destination):
         types.check_not_null(builder, array)
         if klass.component and values.may_be_flat(builder, array):
             values.require_plain_places(builder, array, Reason.INTRINSIC)
     source_class, destination_class = types.class_of(builder, source), types.class_of(builder, destination)
-    known = _array_class(builder, source)
     if not (known and destination_class.operation is op.CLASS and known.is_subtype_of(klass)):
         fits = arithmetic.compare(builder, "eq", source_class, destination_class)
         builder.speculate(fits, Reason.INTRINSIC)

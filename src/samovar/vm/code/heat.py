@@ -1,7 +1,7 @@
 """Which compilation a request from the interpreter argues for, and how strongly.
 
 A request is a sample of where the interpreter's time goes. Its heat is that time, in bytecodes, and goes to the
-compilation that would save the most: a small method's to the caller that will inline it, and a short loop's to its method.
+compilation that would save most: a small method's to the caller that will inline it, a short loop's to its method.
 """
 
 from samovar.spec.questions import WHOLE_METHOD
@@ -80,7 +80,11 @@ def worthwhile_loop(method: Method, bci: int) -> int:
     """Leaving a loop's code costs a deoptimization, so a loop of few iterations is compiled as part of the next."""
     while (outer := enclosing_loop(method, bci)) >= 0:
         is_short = arrivals_at(method, bci) < FEWEST_TRIPS * arrivals_at(method, outer)
-        if not is_short or method.compilations.loop_entry(outer) is not None or queue.request_for(method, outer).is_refused:
+        if (
+            not is_short
+            or method.compilations.loop_entry(outer) is not None
+            or queue.request_for(method, outer).is_refused
+        ):
             break
         bci = outer
     return bci

@@ -56,15 +56,18 @@ class Queue(Struct):
                 self.waiting.append(request)
                 self.filled.notify()
 
-    def take(self) -> Request:
+    def take(self, nanos: int) -> Request | None:
+        """Wait for one, for at most this long unless that is zero."""
         with blocked(), self.lock:
-            while True:
-                hottest = self._hottest()
-                if hottest is not None:
-                    self.waiting.remove(hottest)
-                    self.taken = hottest
-                    return hottest
+            if len(self.waiting) == 0 and nanos:
+                self.filled.wait_nanos(self.lock, nanos)
+            elif len(self.waiting) == 0:
                 self.filled.wait(self.lock)
+            hottest = self._hottest()
+            if hottest is not None:
+                self.waiting.remove(hottest)
+                self.taken = hottest
+            return hottest
 
     def _hottest(self) -> Request | None:
         now = monotonic_nanos()

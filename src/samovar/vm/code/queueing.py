@@ -39,6 +39,9 @@ class Request(Struct):
     is_pending: bool  # In the queue, or being compiled.
     is_refused: bool
     was_installed: bool
+    can_improve: bool  # Its code left out calls that a thorough compilation would inline.
+    running_nanos: int  # That samples have found in that code.
+    is_thorough: bool
 
     # For saved code.
     is_sought: bool

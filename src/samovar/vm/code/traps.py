@@ -14,7 +14,7 @@ from samovar.vm.code.queue import queue
 from samovar.vm.interpreter.profiles import hasten_loops
 from samovar.vm.launch.options import options
 
-FAILURES_TO_REPLACE = 16
+FAILURES_TO_REPLACE = 4
 FAILURES_TO_WITHDRAW = 2000
 FAILURE_HEAT = 3000
 LOOP_EXIT_HEAT = 20_000

@@ -19,6 +19,7 @@ from samovar.vm.code.flags import (
 )
 from samovar.vm.code.queue import queue
 from samovar.vm.code.queueing import Request, Verdict
+from samovar.vm.code.sampling import NANOS_PER_MILLISECOND, sampler
 from samovar.vm.code.saved.saving import save_code
 from samovar.vm.code.saved.settings import is_saving
 from samovar.vm.code.saved.shelf import shelf
@@ -29,7 +30,6 @@ from samovar.vm.launch.options import options
 from samovar.vm.launch.statistics import counter
 
 MOST_DEATHS = 8
-NANOS_PER_MILLISECOND = 1_000_000
 
 COMPILED = counter("compiler", "compiled")
 FAILED = counter("compiler", "failed")
@@ -53,7 +53,10 @@ def serve() -> None:
     if is_saving():
         shelf.open()
     while True:
-        request = queue.take()
+        sampler.look()
+        request = queue.take(sampler.interval)
+        if request is None:
+            continue
         started = monotonic_nanos()
         with scratch_scope():
             outcome = "" if has_been_loaded(request) else compile_request(request)
@@ -68,7 +71,8 @@ def serve() -> None:
 
 def has_been_loaded(request: Request) -> bool:
     """Saved code may have been installed while the request waited."""
-    return request.verdict == Verdict.AGREES and request.failed_speculations == 0 and request.has_code
+    is_unwanted = request.failed_speculations > 0 or request.can_improve
+    return request.verdict == Verdict.AGREES and request.has_code and not is_unwanted
 
 
 def has_compiler() -> bool:
@@ -107,6 +111,7 @@ def converse(request: Request) -> int:
     message.append(handles.of_method(request.method))
     message.append(request.bci)
     mode = Mode.PORTABLE if is_saving() else Mode.NONE
+    mode |= Mode.THOROUGH if request.is_thorough else Mode.NONE
     message.append(mode | Mode.DUMP if is_listed(request.method, DUMP_METHODS.value) else mode)
     write_descriptions(message)
     while (kind := process.exchange(message, reply)) == Message.QUESTIONS:
@@ -128,7 +133,10 @@ def install_reply(request: Request) -> str:
     if is_saving():
         save_code(request, server.reply)
     request.was_installed = True
-    return f"{server.reply[2]} bytes"
+    request.can_improve = server.reply[3] != 0 and not options.wait_for_compiler
+    if request.can_improve:
+        sampler.watch()
+    return f"{server.reply[2]} bytes{', thorough' if request.is_thorough else ''}"
 
 
 def fail(request: Request, reason: str) -> str:
