@@ -76,6 +76,16 @@ class FlatValues {
         return sum;
     }
 
+    static Complex power(Complex z, int n) {
+        return n == 0 ? new Complex(1, 0) : z.times(power(z, n - 1));
+    }
+
+    @Test
+    @IR(failOn = "new_object", counts = {"call direct FlatValues.power.DDI", "1"})
+    static double acrossCalls(int a) {
+        return power(new Complex(a & 3, 1), 6).re();
+    }
+
     @Test
     @IR(failOn = {"new_object", "pure_intrinsic"})
     static boolean compared(int a, int b) {

@@ -42,6 +42,12 @@ def test_larvals_survive_every_event_whichever_constructors_are_inlined(hotspot,
     assert output_of(samovar.run(*flags, "-cp", classes, "Larvals")) == hotspot.run("-cp", classes, "Larvals").stdout
 
 
+@pytest.mark.parametrize("flags", ["-XX:CollectEvery=5000", "-XX:CompileExclude=Calls.fold"])
+def test_values_cross_calls(hotspot, samovar, classes, flags):
+    done = samovar.run("-Xbatch", "-XX:CompileOnly=Calls", flags, "-cp", classes, "Calls")
+    assert output_of(done) == hotspot.run("-cp", classes, "Calls").stdout
+
+
 @pytest.mark.parametrize("flags", [("-Xint", "-Dsteps=100000"), STRESS], ids=["interpreted", "stressed"])
 def test_no_reader_sees_a_torn_value(samovar, classes, flags):
     assert output_of(samovar.run(*flags, "-cp", classes, "Racing")) == "whole\n"

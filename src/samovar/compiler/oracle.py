@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from samovar.compiler.channel import Fact, decode_facts
 from samovar.compiler.directory import KINDS, Directory, text_of
 from samovar.compiler.graph.entities import Entity, JavaClass, JavaMethod, JavaObject
-from samovar.compiler.graph.flat import Flat
+from samovar.compiler.graph.flat import Flat, Twin
 from samovar.compiler.profile import Profile
 from samovar.spec.layout import Kind
 from samovar.spec.questions import ELEMENTS, QUESTION_WORDS, TAKE_TWO_HANDLES, Accessor, Linker, Question, WellKnown
@@ -124,6 +124,8 @@ class Oracle:
                 return Code(numbers[0], numbers[1], handlers, fact.text)
             case Question.FLAT:
                 return Flat._make((*entities, *numbers))
+            case Question.TWIN:
+                return entities[0] and Twin(entities[0], entities[1], tuple(entities[2:]))
             case Question.SOURCE:
                 return text_of(fact), numbers
             case Question.PROFILE:
@@ -260,6 +262,13 @@ class Oracle:
         flat: Flat = self._answer((Question.FLAT, holder.handle, position, 0))
         self.cells(flat.klass)
         return flat
+
+    def twin(self, method: JavaMethod) -> Twin | None:
+        may_have_one = not method.holder.is_boot and self.has_values()
+        twin: Twin | None = self._answer((Question.TWIN, method.handle, 0, 0)) if may_have_one else None
+        for klass in filter(None, (twin.result, *twin.classes) if twin else ()):
+            self.cells(klass)
+        return twin
 
     def accessor(self, which: Accessor) -> JavaMethod:
         method: JavaMethod = self._answer((Question.ACCESSOR, 0, which, 0))

@@ -76,6 +76,7 @@ class Question(IntEnum):
     CELLS = 23  # a value class: ; the number of cells, then each one's offset and Kind
     FLAT = 24  # class, a flat field's index or ELEMENTS: the value class; the rest of a graph.flat.Flat
     ACCESSOR = 25  # null, Accessor: method
+    TWIN = 27  # method: its twin or null, then the class of the result and of each argument if that goes as cells
     # A hint: the class was initialized after the method got warm, so saved code must test its state.
     LATE_CLASS = 26  # class: ; the offset of the state in a Class, and its value once initialized
 

@@ -12,7 +12,7 @@ from samovar.compiler.backend.snippets import Snippets
 from samovar.compiler.backend.states import States
 from samovar.compiler.backend.symbols import Symbols
 from samovar.compiler.graph import operations as op
-from samovar.compiler.graph.nodes import VOID, Block, Graph, Node
+from samovar.compiler.graph.nodes import CALLED_METHOD, VOID, Block, Graph, Node
 from samovar.compiler.graph.operations import Dispatch, Trap
 from samovar.spec.blob import Routine
 from samovar.spec.intrinsics import DECLINED
@@ -53,7 +53,8 @@ class FunctionWriter:
         kind_of_sites = PatchpointSites if self.symbols.generation.patchpoints else Sites
         self.sites = kind_of_sites(self.out, states, self.liveness)
         self._registers = machine.bare_registers - 1  # The Method takes one.
-        word_count = 1 if graph.entry_bci >= 0 else min(len(graph.method.argument_kinds), self._registers)
+        argument_count = max((parameter.data + 1 for parameter in graph.parameters), default=0)
+        word_count = 1 if graph.entry_bci >= 0 else min(max(argument_count, 0), self._registers)
         self._parameters = ["%self", *(f"%word{position}" for position in range(word_count))]
         self._edges: dict[Block, list[Edge]] = {block: [] for block in graph.blocks}
         self._merges: list[tuple[int, Block, list[Node]]] = []  # Where each block's phis go, and what else they merge.
@@ -99,6 +100,8 @@ class FunctionWriter:
                 word = out.snippet(
                     "frame_word", "%word0", str(self.graph.method.max_locals if position < 0 else position)
                 )
+            elif position == CALLED_METHOD:
+                word = "%self"
             elif position < self._registers:
                 word = f"%word{position}"
             else:

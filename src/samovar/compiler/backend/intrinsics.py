@@ -96,4 +96,11 @@ def _numbers() -> dict[str, Intrinsic]:
 
 
 INTRINSICS = _numbers() | {key: snippet(stand_in) for key, stand_in in (FOR_BYTECODE | FOR_NATIVE_METHODS).items()}
-INTRINSICS |= {name: snippet(StandIn(name)) for name in ("is_value", "are_same", "has_special_places")}  # No methods.
+# These stand for no method. The parser names them for value classes.
+INTRINSICS |= {
+    name: snippet(StandIn(name))
+    for name in (
+        *("is_value", "are_same", "has_special_places"),
+        *("is_twin", "put_result_cell", "return_in_buffer", "is_in_buffer", "result_cell"),
+    )
+}

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from samovar.compiler.graph.entities import JavaClass
+from samovar.compiler.graph.entities import JavaClass, JavaMethod
 from samovar.spec.layout import Kind
 
 
@@ -30,3 +30,11 @@ class FlatCell(NamedTuple):
 
     def __repr__(self) -> str:
         return f"{self.flat}+{self.offset}"
+
+
+class Twin(NamedTuple):
+    """The method to call with values as their cells."""
+
+    method: JavaMethod
+    result: JavaClass | None  # If the result may come back as cells.
+    classes: tuple[JavaClass | None, ...]  # For each argument: its class, if it goes as cells.

@@ -23,6 +23,8 @@ DOUBLE = Kind.DOUBLE
 REFERENCE = Kind.REFERENCE
 VOID = Kind.VOID
 
+CALLED_METHOD = -2  # The position of the parameter that holds the address of the Method that was called.
+
 
 class Node:
     """An operation and the value that it gives. `operations` says what the inputs and data are."""

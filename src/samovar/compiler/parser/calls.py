@@ -9,7 +9,7 @@ from samovar.compiler.graph import operations as op
 from samovar.compiler.graph.entities import ACC_FINAL, ACC_PRIVATE, ACC_STATIC, JavaClass, JavaMethod
 from samovar.compiler.graph.nodes import DOUBLE, LONG, REFERENCE, VOID, FrameState, Node
 from samovar.compiler.graph.operations import Access, Call, Dispatch
-from samovar.compiler.parser import arithmetic, exceptions, inlining, intrinsics, types
+from samovar.compiler.parser import arithmetic, exceptions, inlining, intrinsics, twins, types
 from samovar.compiler.parser.merging import Choice, merge
 from samovar.compiler.parser.objects import require_initialized, resolved
 from samovar.compiler.parser.scope import Scope
@@ -47,7 +47,12 @@ class Invocation:
             if result is not intrinsics.DECLINED:
                 return result
         if intrinsics.is_left_to_back_end(target) or not inlining.should_inline(self.scope, target, arguments):
-            return self._call(Call(Dispatch.DIRECT, target), arguments)
+            twin = self.builder.oracle.twin(target)
+            if twin is None or self.scope.has_trapped(Reason.NULL_VALUE):
+                return self._call(Call(Dispatch.DIRECT, target), arguments)
+            return twins.call(
+                self.scope, twin, arguments, self.state, partial(self._call, Call(Dispatch.DIRECT, twin.method))
+            )
         callee = Scope(self.builder, target, self.scope.parsers, self.scope, self.state)
         callee.parse_call(arguments)
         result = merge(self.builder, callee.returns)[0]

@@ -7,7 +7,7 @@ from samovar.compiler.bytecode.instructions import Instruction
 from samovar.compiler.graph import operations as op
 from samovar.compiler.graph.nodes import CONDITION, INT, LONG, VOID, Node
 from samovar.compiler.graph.operations import Ordering, Trap
-from samovar.compiler.parser import arithmetic, exceptions, types, values
+from samovar.compiler.parser import arithmetic, exceptions, twins, types, values
 from samovar.compiler.parser.builder import Builder, Path, PathEnds
 from samovar.compiler.parser.merging import Edge
 from samovar.compiler.parser.scope import Parse, Scope
@@ -189,6 +189,8 @@ def switch(scope: Scope, operand: tuple[tuple[int, ...], list[int], int]) -> Non
 
 def leave(scope: Scope, _: None) -> None:
     builder, method = scope.builder, scope.method
+    if scope.twin is not None and scope.twin.result is not None:
+        scope.stack[-1] = twins.give_back(scope, scope.twin.result, scope.stack[-1], scope.state_before())
     result = None if method.result_kind is VOID else arithmetic.narrow(builder, scope.pop(), method.result_kind)
     if scope.published is not None:
         builder.emit(op.FENCE, VOID, [scope.published], Ordering.RELEASE)

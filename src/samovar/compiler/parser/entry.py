@@ -1,10 +1,13 @@
 """Starts a graph: at the top of a method, or at one loop's header with the values of a running frame."""
 
+from functools import partial
+
 from samovar.compiler.bytecode.liveness import live_kinds
 from samovar.compiler.graph import operations as op
 from samovar.compiler.graph.entities import ACC_STATIC, ACC_SYNCHRONIZED, JavaMethod
 from samovar.compiler.graph.nodes import REFERENCE, VOID, Graph, Node
 from samovar.compiler.oracle import Oracle
+from samovar.compiler.parser import twins
 from samovar.compiler.parser.builder import Builder
 from samovar.compiler.parser.opcodes import PARSERS
 from samovar.compiler.parser.scope import Parse, Scope
@@ -49,7 +52,12 @@ def _parse_method(scope: Scope) -> None:
         elif kind is REFERENCE:
             declare(parameter, builder.oracle.argument_type(method, position - receivers))
     builder.emit(op.ENTER, VOID, [])
-    scope.parse_call(builder.graph.parameters)
+    arguments = builder.graph.parameters.copy()
+    scope.twin = builder.oracle.twin(method)
+    if scope.twin is not None:
+        builder.scope = scope
+        arguments = twins.receive(scope, scope.twin, arguments, partial(_parameter, builder.graph))
+    scope.parse_call(arguments)
 
 
 def _parse_loop(scope: Scope, bci: int) -> None:

@@ -12,11 +12,11 @@ from samovar.compiler.directory import STACK_KINDS
 from samovar.compiler.graph import operations as op
 from samovar.compiler.graph.entities import ACC_FINAL
 from samovar.compiler.graph.flat import Flat, FlatCell
-from samovar.compiler.graph.nodes import INT, LONG, VOID, Node
+from samovar.compiler.graph.nodes import DOUBLE, FLOAT, INT, LONG, VOID, FrameState, Node
 from samovar.compiler.graph.operations import Ordering
 from samovar.compiler.oracle import Field
 from samovar.compiler.parser import memory, types
-from samovar.compiler.parser.arithmetic import compare
+from samovar.compiler.parser.arithmetic import compare, convert
 from samovar.compiler.parser.merging import Choice
 from samovar.spec.layout import HEADER_SIZE, Kind
 from samovar.spec.traps import Reason
@@ -40,6 +40,21 @@ def cells_of(builder: Builder, value: Node, klass: JavaClass) -> list[Node]:
     return [memory.load_field(builder, value, _cell_of_object(klass, *cell)) for cell in builder.oracle.cells(klass)]
 
 
+def new_value(builder: Builder, klass: JavaClass, cells: list[Node], state: FrameState) -> Node:
+    value = memory.allocate(builder, klass, state)
+    for cell, content in zip(klass.cells, cells, strict=True):
+        memory.store_field(builder, value, _cell_of_object(klass, *cell), content)
+    builder.emit(op.FENCE, VOID, [value], Ordering.RELEASE)
+    return value
+
+
+def bits_of(builder: Builder, cell: Node) -> Node:
+    """A primitive cell as a long."""
+    if cell.kind is FLOAT or cell.kind is DOUBLE:
+        cell = builder.pure(op.REINTERPRET, INT if cell.kind is FLOAT else LONG, [cell])
+    return cell if cell.kind is LONG else convert(builder, cell, LONG)
+
+
 def _load_cells(builder: Builder, flat: Flat, place: list[Node], field: Field | None) -> list[Node]:
     if flat.is_atomic:
         word = builder.emit(op.LOAD_WORD, LONG, place, flat)
@@ -57,11 +72,7 @@ def load(scope: Scope, flat: Flat, place: list[Node], field: Field | None = None
     cells = _load_cells(builder, flat, place, field)
 
     def rebuild() -> Node:
-        value = memory.allocate(builder, flat.klass, scope.state_before())
-        for cell, content in zip(flat.klass.cells, cells, strict=False):
-            memory.store_field(builder, value, _cell_of_object(flat.klass, *cell), content)
-        builder.emit(op.FENCE, VOID, [value], Ordering.RELEASE)
-        return value
+        return new_value(builder, flat.klass, cells[: len(flat.klass.cells)], scope.state_before())
 
     if flat.marker < 0:
         return rebuild()

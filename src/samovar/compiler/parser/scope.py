@@ -16,6 +16,7 @@ from samovar.compiler.bytecode.instructions import Instruction
 from samovar.compiler.bytecode.liveness import assigned_slots, dead_slots
 from samovar.compiler.graph import operations as op
 from samovar.compiler.graph.entities import ACC_STATIC, ACC_SYNCHRONIZED, JavaMethod
+from samovar.compiler.graph.flat import Twin
 from samovar.compiler.graph.nodes import DOUBLE, LONG, VOID, FrameState, Loop, Node
 from samovar.compiler.graph.operations import Trap
 from samovar.compiler.parser.builder import Builder, PathEnds
@@ -56,6 +57,8 @@ class Scope:
         self.monitor: Node | None = None
         self.region: set[Span] | None = None  # All that is compiled of the method, if that is one loop.
         self.returns: list[Edge] = []
+        self.twin: Twin | None = None  # Of the method being compiled, when it is entered at its top.
+        self.called: Node | None = None  # Which of the two was called.
         self.receiver: Node | None = None  # Of a constructor.
         self.published: Node | None = None  # The receiver, once a final field of it has been set.
         self.first_number = builder.graph.last_number
@@ -101,6 +104,22 @@ class Scope:
     def state_during(self, operand_slots: int = 0) -> FrameState:
         """The state while the instruction runs, without the operands that are still on the stack."""
         return self.state_at(self.instruction, self.stack[: len(self.stack) - operand_slots], in_progress=True)
+
+    def state_after(self, operands: list[Any]) -> FrameState:
+        """The state once the instruction, which is no jump, is done."""
+        instructions = self.span.instructions
+        later = (
+            instructions[instructions.index(self.instruction) + 1 :] or self.analysis.spans[self.span.end].instructions
+        )
+        return self.state_at(later[0], operands)
+
+    def state_at_start(self, arguments: Sequence[Any]) -> FrameState:
+        """For the method being compiled, which is not synchronized."""
+        values: list[Any] = []
+        for argument, kind in zip(arguments, self.method.argument_kinds, strict=True):
+            values += [argument, None] if kind is LONG or kind is DOUBLE else [argument]
+        values += [None] * (self.method.max_locals - len(values))
+        return FrameState(self.method, 0, values, None, None, False, False)
 
     # Control
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from samovar.compiler.graph import operations as op
 from samovar.compiler.graph.flat import Flat
-from samovar.compiler.graph.nodes import DOUBLE, FLOAT, INT, LONG, REFERENCE, VOID, Node
+from samovar.compiler.graph.nodes import INT, LONG, REFERENCE, VOID, Node
 from samovar.compiler.graph.operations import Call, Dispatch
 from samovar.compiler.parser import arithmetic, flat, memory, types
 from samovar.compiler.parser.arithmetic import compare
@@ -75,15 +75,9 @@ def compare_references(builder: Builder, predicate: str, left: Node, right: Node
         return compare(builder, arithmetic.OPPOSITES[predicate], outcome, builder.zero)
     difference = builder.constant(LONG, 0)
     for pair in zip(flat.cells_of(builder, left, klass), flat.cells_of(builder, right, klass), strict=True):
-        first, second = (_bits(builder, cell) for cell in pair)
+        first, second = (flat.bits_of(builder, cell) for cell in pair)
         difference = arithmetic.binary(builder, op.OR, difference, arithmetic.binary(builder, op.XOR, first, second))
     return compare(builder, predicate, difference, builder.constant(LONG, 0))
-
-
-def _bits(builder: Builder, cell: Node) -> Node:
-    if cell.kind is FLOAT or cell.kind is DOUBLE:
-        cell = builder.pure(op.REINTERPRET, INT if cell.kind is FLOAT else LONG, [cell])
-    return cell if cell.kind is LONG else arithmetic.convert(builder, cell, LONG)
 
 
 def _flat_layout(scope: Scope, array: Node, likely: JavaClass | None) -> Flat | None:

@@ -48,6 +48,7 @@ from samovar.vm.linking.classes import Class
 from samovar.vm.linking.known import KnownClass
 from samovar.vm.threads.monitors import lock, unlock
 from samovar.vm.threads.thread import current_thread
+from samovar.vm.value_classes.forms import IN_BUFFER
 from samovar.vm.values import as_ref, word_of
 
 OBJECT = KnownClass("java/lang/Object")
@@ -118,6 +119,9 @@ def rebuild(frame: CompiledFrame, result: u64) -> tuple[Address, u64]:
     thread = current_thread()
     returned = as_ref(result) if frame.site.returns_reference and not thread.exception else NULL
     with scratch_scope():
+        if returned.bits == IN_BUFFER:
+            returned = NULL  # The collector must not see it.
+            returned = buffered_result(frame)
         virtuals = NULL
         if frame.site.virtual_count > 0:
             virtuals = build_virtuals(frame)
@@ -130,6 +134,20 @@ def rebuild(frame: CompiledFrame, result: u64) -> tuple[Address, u64]:
         except Thrown:
             panic("a compiled method is too large to interpret")
     return reinterpret(Address, resume.continue_interpreting), word_of(returned) if returned else result
+
+
+def buffered_result(frame: CompiledFrame) -> Ref:
+    """The value that a call returned as cells. Null, with the error pending, if the heap has no room."""
+    import samovar.vm.value_classes.twins as twins
+
+    thread = current_thread()
+    thread.stack.push_exit(frame.stack_pointer, frame.pc)
+    try:
+        return twins.result_from_buffer(thread)
+    except Thrown:
+        return NULL
+    finally:
+        thread.stack.pop_exit()
 
 
 def push_scope(frame: CompiledFrame, index: int, virtuals: Ref) -> None:

@@ -21,7 +21,7 @@ def publish(code: CompiledCode) -> None:
         compilations.whole.is_entrant = False
     compilations.whole = code
     release_fence()
-    code.method.execution.entry = code.entry
+    code.method.execution.set_entry(code.entry)
 
 
 def make_not_entrant(code: CompiledCode) -> None:
@@ -30,4 +30,4 @@ def make_not_entrant(code: CompiledCode) -> None:
         code.is_entrant = False
         if code.method.compilations.whole is code:
             code.method.compilations.whole = None
-            code.method.execution.entry = reinterpret(BareFunction, entries.interpret)
+            code.method.execution.set_entry(reinterpret(BareFunction, entries.interpret))

@@ -97,7 +97,7 @@ def _is_due(method: Method) -> bool:
 
 
 @calling(throw_null_pointer, "restart")
-def _restart(pc: Instruction, frame: Frame) -> Frame:
+def restart(pc: Instruction, frame: Frame) -> Frame:
     """Begin the call again, now that the frame's method, or the way to run it, has changed."""
     return frame
 
@@ -141,7 +141,7 @@ def _translate(pc: Instruction, frame: Frame) -> BareFunction:
     elif not translate(frame.method):
         message = f"'{method_text(frame.method)}' needs more than {NO_WORD - 1} locals and operands"
         raise java_error("java/lang/StackOverflowError", message)
-    return _restart
+    return restart
 
 
 @slow(Instruction)
@@ -198,7 +198,7 @@ def _linked_method(frame: Frame) -> Method:
 @resolver(Instruction)
 def _link(pc: Instruction, frame: Frame) -> BareFunction:
     frame.method_address = reinterpret(int, _linked_method(frame))
-    return _restart
+    return restart
 
 
 class SharedStarts(Struct):

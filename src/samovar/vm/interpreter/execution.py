@@ -11,6 +11,7 @@ from samovar.vm.interpreter.frames import Instruction
 if TYPE_CHECKING:
     from samovar.vm.classfile.members import Method
     from samovar.vm.interpreter.instructions import Translation
+    from samovar.vm.value_classes.twins import Twin
 
 
 class Execution(Struct):
@@ -20,7 +21,14 @@ class Execution(Struct):
     invocations: u32  # Interpreted ones. It wraps.
     next_request: u32  # The invocation at which to ask for compilation.
     translation: Translation | None  # None until first interpreted.
+    twin: Twin | None  # What compiled code calls to pass it values as their cells.
+    is_twin_decided: bool
     queueing: Inline[Queueing]
+
+    def set_entry(self, entry: BareFunction) -> None:
+        self.entry = entry
+        if self.twin is not None:
+            self.twin.method.execution.entry = entry
 
 
 def prepare_method(method: Method) -> None:

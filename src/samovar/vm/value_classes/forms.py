@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 WORD = 8
 WIDE = 16
+IN_BUFFER = 1  # The bits of a result that comes as cells (twins.py). No object lies there.
 
 
 class Cell(Struct):

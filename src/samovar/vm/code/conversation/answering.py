@@ -12,7 +12,7 @@ from samovar.vm.classfile.symbols import lookup
 from samovar.vm.code.conversation import descriptions
 from samovar.vm.code.conversation.answer import answer
 from samovar.vm.code.conversation.handles import CLASS, handles
-from samovar.vm.code.conversation.value_classes import tell_accessor, tell_cells, tell_flat
+from samovar.vm.code.conversation.value_classes import tell_accessor, tell_cells, tell_flat, tell_twin
 from samovar.vm.code.conversation.words import Words
 from samovar.vm.code.dependencies import unique_target
 from samovar.vm.code.queueing import Request
@@ -53,6 +53,8 @@ def ask(question: int, subject: int, first: int, second: int) -> None:
             tell_cells(handles.klass(subject))
         case Question.FLAT:
             tell_flat(handles.klass(subject), first)
+        case Question.TWIN:
+            tell_twin(handles.method(subject))
         case Question.ACCESSOR:
             tell_accessor(first)
         case Question.SOURCE:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from samovar.lowlevel import target
 from samovar.spec.layout import ARRAY_BASE_OFFSET
 from samovar.spec.questions import ELEMENTS, Accessor
+from samovar.vm.classfile.members import Method
 from samovar.vm.classfile.symbols import known_symbol
 from samovar.vm.code.conversation.answer import answer
 from samovar.vm.linking.classes import Class
@@ -37,3 +38,16 @@ def tell_accessor(which: int) -> None:
     assert unsafe is not None
     name, descriptor = LOAD if which == Accessor.LOAD else STORE
     answer.add_method_if_known(unsafe.file.declared_method(name, descriptor))
+
+
+def tell_twin(method: Method) -> None:
+    from samovar.vm.value_classes.twins import twin_of
+
+    twin = twin_of(method)
+    if twin is None:
+        answer.add_class(None)
+        return
+    answer.add_method_if_known(twin.method)
+    answer.add_class(twin.result)
+    for position in range(method.argument_count):
+        answer.add_class(twin.classes[position])
