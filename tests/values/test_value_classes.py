@@ -10,6 +10,7 @@ from samovar.spec.versions import ANNOTATIONS_JAR
 
 HERE = Path(__file__).parent
 STRESS = ("-Xbatch", "-XX:+StressGCM", "-XX:InitiatingHeapOccupancyPercent=0", "-Xmn10m", "-XX:+VerifyHeap")
+NOT_FLAT = "-Xint -XX:-UseFieldFlattening -XX:-UseArrayFlattening"
 POINT = "@samovar.ValueClass record Point(int x, int y) {}"
 
 
@@ -30,7 +31,8 @@ def output_of(done):
 
 
 @pytest.mark.parametrize(
-    "flags", ["-Xint", "-Xbatch", "-Xint -XX:-UseFieldFlattening -XX:-UseArrayFlattening", "-Xint -XX:CollectEvery=9000"]
+    "flags",
+    ["-Xint", "-Xbatch", NOT_FLAT, "-Xint -XX:CollectEvery=9000"],
 )
 def test_semantics(samovar, classes, flags):
     assert output_of(samovar.run(*flags.split(), "-cp", classes, "Semantics")) == "87002\n"
