@@ -10,6 +10,7 @@ from samovar.compiler.graph.operations import Ordering
 from samovar.compiler.passes.bodies import Body, alias_of
 
 LEAST_SHARE = 0.3  # Of the iterations, for a block's code to be worth a register throughout the loop.
+DEEPEST_CONDITION = 3
 MAY_FAULT = frozenset(
     (
         *(op.LOAD_FIELD, op.LOAD_ELEMENT, op.LOAD_CLASS, op.ARRAY_LENGTH, op.INSTANCE_OF, op.CAN_STORE),
@@ -24,14 +25,14 @@ def hoist_invariants(body: Body) -> None:
     pinned: set[Node] = set()
     for block in body.blocks:
         is_frequent = block.frequency >= LEAST_SHARE * body.header.frequency
-        may_guard = body.may_speculate and block in body.always_run
         kept = []
         for node in block.nodes:
             inputs = node.inputs
             if not varying.isdisjoint(inputs):
                 kept.append(node)
             elif node.operation is op.GUARD:
-                if may_guard and inputs[0] not in inside:
+                is_likely = block in body.always_run or (is_frequent and _is_untested(inputs[0], pinned))
+                if body.may_speculate and is_likely and inputs[0] not in inside:
                     body.require(inputs[0])
                 else:
                     kept.append(node)
@@ -59,6 +60,13 @@ def _is_unchanging(body: Body, node: Node) -> bool:
         return node.operation.pure
     is_safe_from_calls = node.data.immutable or not body.changes_any_memory
     return is_safe_from_calls and node.data.ordering is Ordering.PLAIN and alias_of(node) not in body.stored
+
+
+def _is_untested(node: Node, pinned: set[Node], depth: int = DEEPEST_CONDITION) -> bool:
+    """Whether no branch in the loop seems to be there to keep a guard on this from failing."""
+    if node in pinned:
+        return False
+    return not node.operation.pure or depth == 0 or all(_is_untested(each, pinned, depth - 1) for each in node.inputs)
 
 
 def _pin(nodes: list[Node], pinned: set[Node]) -> None:
