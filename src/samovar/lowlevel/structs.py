@@ -111,7 +111,7 @@ def thread_local(kind: TypeOf[T]) -> ThreadLocal[T]:
 @build_time
 def thread_static(kind: type[T]) -> T:
     """Define a zeroed struct that each thread has its own copy of."""
-    return cast(T, ThreadStruct(Inline[kind]))  # type: ignore[valid-type]
+    return cast(T, ThreadStruct(Inline[kind]))  # type: ignore[misc, valid-type]
 
 
 @intrinsic

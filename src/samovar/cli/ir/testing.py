@@ -8,10 +8,10 @@ from pathlib import Path
 from textwrap import indent
 from typing import NamedTuple
 
-from samovar.spec.versions import ANNOTATIONS_JAR
 from samovar.cli.ir.recordings import Recording, read_recordings, recording_flags, samovar_java
 from samovar.cli.ir.rules import Rule, RuleError
 from samovar.spec.questions import WHOLE_METHOD
+from samovar.spec.versions import ANNOTATIONS_JAR
 from samovar.toolchain.errors import SetupError
 
 SUPPORT = sorted((Path(__file__).parent / "java").rglob("*.java"))
@@ -57,8 +57,8 @@ def run_tests(jdk: Path, source: Path, flags: list[str]) -> list[Outcome]:
 
 def _compile(jdk: Path, source: Path, folder: Path, flags: list[str]) -> None:
     exports = [flag for flag in flags if flag.startswith("--add-exports=")]
-    paths = ["-cp", samovar_java(jdk).parents[1] / ANNOTATIONS_JAR, "-d", folder / "classes"]
-    command = [jdk / "bin/javac", *QUICK_JAVAC, *exports, *paths, source, *SUPPORT]
+    paths: list[str | Path] = ["-cp", samovar_java(jdk).parents[1] / ANNOTATIONS_JAR, "-d", folder / "classes"]
+    command: list[str | Path] = [jdk / "bin/javac", *QUICK_JAVAC, *exports, *paths, source, *SUPPORT]
     javac = subprocess.run(command, capture_output=True, text=True, errors="replace")
     if javac.returncode:
         raise SetupError(f"{source} does not compile:\n{javac.stdout}{javac.stderr}".rstrip())

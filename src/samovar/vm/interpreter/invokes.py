@@ -33,9 +33,10 @@ from samovar.vm.interpreter.instructions import EAGER_ARGUMENTS, Invoke
 from samovar.vm.interpreter.memory import throw_null_pointer
 from samovar.vm.linking.call_sites import link_call_site
 from samovar.vm.linking.classes import Dispatch, class_of
-from samovar.vm.linking.dispatch import cached_selection, check_receiver, select_interface, select_virtual, vtable_entry
+from samovar.vm.linking.dispatch import cached_selection, check_receiver, select_interface, select_virtual
 from samovar.vm.linking.initialization import initialize
 from samovar.vm.linking.subtypes import is_subtype
+from samovar.vm.linking.vtables import vtable_entry
 from samovar.vm.threads.thread import Thread, current_thread
 from samovar.vm.values import as_ref, narrowed, word_of
 
