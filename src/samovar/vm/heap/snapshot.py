@@ -25,9 +25,15 @@ snapshot = static(Snapshot)
 def log_reference(mutator: Mutator, ref: Ref) -> None:
     """Marking begins with no young object, so a young one is outside the snapshot."""
     if ref and not is_young(ref):
-        mutator.overwritten.append(ref.bits)
-        if len(mutator.overwritten) >= LOG_LENGTH:
-            hand_over_log(mutator)
+        _append_to_log(mutator, ref)
+
+
+@detour
+def _append_to_log(mutator: Mutator, ref: Ref) -> None:
+    """Apart, so that the usual case, null, saves no registers."""
+    mutator.overwritten.append(ref.bits)
+    if len(mutator.overwritten) >= LOG_LENGTH:
+        hand_over_log(mutator)
 
 
 def hand_over_log(mutator: Mutator) -> None:

@@ -1,8 +1,12 @@
 """BigInteger's multiplications, on 64-bit limbs.
 
 Java keeps a magnitude as ints, the most significant first. Each function turns its operands into limbs, the least
-significant first, which quarters the number of products.
+significant first, which quarters the number of products. It sums those by columns, so that none waits for a carry.
 """
+
+from __future__ import annotations
+
+from typing import NamedTuple
 
 from samovar.lowlevel import (
     Ptr,
@@ -45,57 +49,48 @@ def store_limbs(limbs: Ptr[u64], magnitude: Ref, length: int) -> None:
 def carried(left: u64, right: u64, high: u64) -> tuple[u64, u64]:
     """The sum, and `high` with its carry."""
     low = left + right
-    return low, high + u64(low < left)
+    return low, high + u64(low < right)
+
+
+class Column(NamedTuple):
+    """The sum of the products that have one weight, and of what earlier columns carried."""
+
+    low: u64
+    middle: u64
+    high: u64
+
+    @inline
+    def plus_product(self, left: u64, right: u64) -> Column:
+        low, upper = carried(self.low, left * right, multiply_high(left, right))
+        middle, high = carried(self.middle, upper, self.high)
+        return Column(low, middle, high)
+
+    @inline
+    def plus_products(self, left: Ptr[u64], right: Ptr[u64], place: int, start: int, end: int) -> Column:
+        """Add left[index] * right[place - index] for each index in the range."""
+        column = self
+        for index in range(start, end):
+            column = column.plus_product(left[index], right[place - index])
+        return column
+
+    @inline
+    def plus_square(self, limbs: Ptr[u64], place: int, start: int) -> Column:
+        """Each product off the diagonal comes twice."""
+        half = empty_column().plus_products(limbs, limbs, place, start, place + 1 >> 1)
+        low, carry = carried(self.low, half.low << 1, u64(0))
+        middle, high = carried(self.middle, half.middle << 1 | half.low >> 63, half.high << 1 | half.middle >> 63)
+        middle, high = carried(middle, carry, high + self.high)
+        column = Column(low, middle, high)
+        return column if place & 1 else column.plus_product(limbs[place >> 1], limbs[place >> 1])
+
+    @inline
+    def carry(self) -> Column:
+        return Column(self.middle, self.high, u64(0))
 
 
 @inline
-def add_row(total: Ptr[u64], limbs: Ptr[u64], count: int, factor: u64) -> u64:
-    """total += limbs * factor. Give the limb that is carried out."""
-    carry = u64(0)
-    for index in range(count):
-        low, high = carried(limbs[index] * factor, total[index], multiply_high(limbs[index], factor))
-        total[index], carry = carried(low, carry, high)
-    return carry
-
-
-@inline
-def product_of(left: Ptr[u64], left_count: int, right: Ptr[u64], right_count: int) -> Ptr[u64]:
-    product = scratch_array(u64, left_count + right_count)
-    for row in range(right_count):
-        product[row + left_count] = add_row(product + row, left, left_count, right[row])
-    return product
-
-
-@inline
-def square_of(limbs: Ptr[u64], count: int) -> Ptr[u64]:
-    """Sum the products above the diagonal, double that, and add the diagonal."""
-    square = scratch_array(u64, 2 * count)
-    for row in range(count):
-        square[row + count] = add_row(square + 2 * row + 1, limbs + row + 1, count - row - 1, limbs[row])
-    shifted_out, carry = u64(0), u64(0)
-    for index in range(count):
-        first, second = square[2 * index], square[2 * index + 1]
-        low, high = carried(limbs[index] * limbs[index], carry, multiply_high(limbs[index], limbs[index]))
-        square[2 * index], high = carried(low, first << 1 | shifted_out, high)
-        square[2 * index + 1], carry = carried(high, second << 1 | first >> 63, u64(0))
-        shifted_out = second >> 63
-    return square
-
-
-@inline
-def reduce_into(product: Ptr[u64], modulus: Ref, length: int, inverse: int, result: Ref) -> None:
-    """Montgomery's reduction: add the multiple of the modulus that clears the low half, and keep the high half."""
-    count = length >> 1
-    divisor = limbs_of(modulus, length)
-    overflow = u64(0)
-    for row in range(count):
-        carry = add_row(product + row, divisor, count, product[row] * u64(inverse))
-        top, overflow = carried(carry, overflow, u64(0))
-        product[row + count], overflow = carried(top, product[row + count], overflow)
-    remainder = product + count
-    while overflow != 0 or not is_less(remainder, divisor, count):
-        overflow -= subtract(remainder, divisor, count)
-    store_limbs(remainder, result, length)
+def empty_column() -> Column:
+    return Column(u64(0), u64(0), u64(0))
 
 
 def is_less(left: Ptr[u64], right: Ptr[u64], count: int) -> bool:
@@ -118,28 +113,47 @@ def subtract(left: Ptr[u64], right: Ptr[u64], count: int) -> u64:
 @kernel
 def multiply_into(left: Ref, left_length: int, right: Ref, right_length: int, result: Ref) -> Ref:
     with scratch_scope():
-        left_limbs, right_limbs = limbs_of(left, left_length), limbs_of(right, right_length)
-        if left_length >= right_length:
-            product = product_of(left_limbs, left_length + 1 >> 1, right_limbs, right_length + 1 >> 1)
-        else:
-            product = product_of(right_limbs, right_length + 1 >> 1, left_limbs, left_length + 1 >> 1)
+        left_limbs, left_count = limbs_of(left, left_length), left_length + 1 >> 1
+        right_limbs, right_count = limbs_of(right, right_length), right_length + 1 >> 1
+        is_square = left == right and left_length == right_length
+        product = scratch_array(u64, left_count + right_count)
+        column = empty_column()
+        for place in range(left_count + right_count):
+            start = max(0, place - right_count + 1)
+            if is_square:
+                column = column.plus_square(left_limbs, place, start)
+            else:
+                column = column.plus_products(left_limbs, right_limbs, place, start, min(place + 1, left_count))
+            product[place] = column.low
+            column = column.carry()
         store_limbs(product, result, left_length + right_length)
     return result
 
 
 @kernel
-def square_into(magnitude: Ref, length: int, result: Ref) -> Ref:
-    with scratch_scope():
-        store_limbs(square_of(limbs_of(magnitude, length), length + 1 >> 1), result, 2 * length)
-    return result
-
-
-@kernel
 def multiply_reduced(left: Ref, right: Ref, modulus: Ref, length: int, inverse: int, result: Ref) -> Ref:
+    """Montgomery's product: add the multiple of the modulus that clears the low half, and keep the high half."""
     with scratch_scope():
-        limbs, count = limbs_of(left, length), length >> 1
-        product = square_of(limbs, count) if left == right else product_of(limbs, count, limbs_of(right, length), count)
-        reduce_into(product, modulus, length, inverse, result)
+        count, left_limbs, divisor = length >> 1, limbs_of(left, length), limbs_of(modulus, length)
+        right_limbs = left_limbs if left == right else limbs_of(right, length)
+        limbs = scratch_array(u64, 2 * count)  # The multiplier, then the result.
+        column = empty_column()
+        for place in range(2 * count):
+            start = max(0, place - count + 1)
+            if left == right:
+                column = column.plus_square(left_limbs, place, start)
+            else:
+                column = column.plus_products(left_limbs, right_limbs, place, start, min(place + 1, count))
+            column = column.plus_products(limbs, divisor, place, start, min(place, count))
+            limbs[place] = column.low
+            if place < count:
+                limbs[place] *= u64(inverse)
+                column = column.plus_product(limbs[place], divisor[0])
+            column = column.carry()
+        remainder, overflow = limbs + count, column.low
+        while overflow != 0 or not is_less(remainder, divisor, count):
+            overflow -= subtract(remainder, divisor, count)
+        store_limbs(remainder, result, length)
     return result
 
 
@@ -153,7 +167,7 @@ def multiply_magnitudes(left: Ref, left_length: i32, right: Ref, right_length: i
 
 @snippet
 def square_magnitude(magnitude: Ref, length: i32, result: Ref, _result_length: i32) -> Ref:
-    return square_into(magnitude, length, result)
+    return multiply_into(magnitude, length, magnitude, length, result)
 
 
 @snippet

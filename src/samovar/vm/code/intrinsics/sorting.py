@@ -3,9 +3,10 @@
 Floats arrive with no NaN and no negative zero, so `<` orders them.
 """
 
+import math
 from typing import TypeVar
 
-from samovar.lowlevel import Ptr, Ref, f32, i32, inline, local_array, snippet, u8
+from samovar.lowlevel import Const, Ptr, Ref, f32, i32, inline, local_array, snippet, u8
 from samovar.spec.intrinsics import DECLINED
 from samovar.spec.layout import KIND_SHIFTS, Kind
 from samovar.vm.code.intrinsics.wide import kernel
@@ -17,20 +18,24 @@ from samovar.vm.threads.thread import current_thread
 
 T = TypeVar("T", bound=float)
 
-SORTED = ((Kind.INT, i32), (Kind.LONG, int), (Kind.FLOAT, f32), (Kind.DOUBLE, float))
+# Each kind of element, with its type and its greatest value.
+SORTED = (
+    (Kind.INT, i32, 2**31 - 1),
+    (Kind.LONG, int, 2**63 - 1),
+    (Kind.FLOAT, f32, math.inf),
+    (Kind.DOUBLE, float, math.inf),
+)
 LONGEST_RANKED = 192
 RANKING_STEP = 16
 LONGEST_PARTITIONED = 1 << 24  # Any longer would keep a safepoint waiting.
 
 
 @inline
-def sort_by_rank(kind: type[T], values: Ptr[T], count: int) -> None:
+def sort_by_rank(kind: type[T], values: Ptr[T], count: int, greatest: Const[float]) -> None:
     """Put each value after those that are less, which vectors count. Equal values take the places that follow."""
     copy, taken = local_array(kind, LONGEST_RANKED), local_array(u8, LONGEST_RANKED)
-    greatest = values[0]
     for position in range(count):
         copy[position] = values[position]
-        greatest = max(greatest, values[position])
     padded = count + RANKING_STEP - 1 & -RANKING_STEP
     for position in range(count, padded):
         copy[position] = greatest
@@ -45,9 +50,9 @@ def sort_by_rank(kind: type[T], values: Ptr[T], count: int) -> None:
 
 @kernel
 def sort_range(array: Ref, low: int, high: int) -> int:
-    for known, kind in SORTED:
+    for known, kind, greatest in SORTED:
         if class_of(array).element_kind == known and 0 <= low < high <= min(array_length(array), low + LONGEST_RANKED):
-            sort_by_rank(kind, elements(kind, array) + low, high - low)
+            sort_by_rank(kind, elements(kind, array) + low, high - low, greatest)
             return 0
     return 0 if low == high else DECLINED
 
@@ -94,7 +99,7 @@ def partition_range(array: Ref, low: int, high: int, first: int, second: int) ->
     if not 0 <= low < first <= second < high - 1 < min(array_length(array), low + LONGEST_PARTITIONED):
         return DECLINED
     bounds = try_new_array(current_thread().mutator, primitive_array_class(Kind.INT), 2, KIND_SHIFTS[Kind.INT])
-    for known, kind in SORTED:
+    for known, kind, _ in SORTED:
         if bounds and class_of(array).element_kind == known:
             lower, upper = partition_values(elements(kind, array), low, high, first, second)
             elements(i32, bounds)[0], elements(i32, bounds)[1] = lower, upper
