@@ -18,11 +18,11 @@ LDC, INSTANCEOF = int(Op.LDC), int(Op.INSTANCEOF)
 
 
 class Analysis:
-    def __init__(self, method: JavaMethod, oracle: Oracle) -> None:
+    def __init__(self, method: JavaMethod, oracle: Oracle, entry: int = 0) -> None:
         code = oracle.code(method)
         instructions = decode(code.bytecode)
         self.spans = split(instructions, code.handlers, len(code.bytecode))
-        self.ordered = order(self.spans[0])
+        self.ordered = order(self.spans[entry])
         self.has_subroutines = any(instruction.opcode == JSR for instruction in instructions)
         self.reducible = find_loops(self.ordered)
         self.headers = [span for span in self.ordered if span.body]

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from samovar.compiler.bytecode.analysis import Analysis
 from samovar.compiler.bytecode.liveness import live_kinds
 from samovar.compiler.graph import operations as op
 from samovar.compiler.graph.entities import ACC_STATIC, ACC_SYNCHRONIZED, JavaMethod
@@ -63,6 +64,9 @@ def _parse_method(scope: Scope) -> None:
 def _parse_loop(scope: Scope, bci: int) -> None:
     """Only the loop is compiled. The interpreter goes on after it, and asks for an outer loop if that is hot too."""
     graph, method = scope.builder.graph, scope.method
+    if scope.analysis.spans[bci].order < 0:  # It lies in a handler that compiled code never reaches.
+        scope.analysis = Analysis(method, scope.builder.oracle, bci)
+        scope.reducible = scope.analysis.reducible
     header = scope.analysis.spans[bci]
     for slot, kind in live_kinds(header.instructions[0].live, method.max_locals).items():
         scope.locals[slot] = _parameter(graph, slot, kind)

@@ -25,6 +25,7 @@ FIRST = Budget(small_graph=1200, large_graph=600, bulky_callee=200, large_heat=0
 THOROUGH = Budget(small_graph=2500, large_graph=1500, bulky_callee=500, large_heat=0.15)
 FORCED_BUDGET = 4000
 # Sizes of callees, in bytes of bytecode.
+ACCESSOR_SIZE = 6
 TRIVIAL_SIZE = 12
 SMALL_SIZE = 36
 LARGE_SIZE = 325
@@ -79,7 +80,7 @@ def _is_affordable(scope: Scope, target: JavaMethod, arguments: list[Node], heat
 
 def _fits(budget: Budget, nodes: int, target: JavaMethod, arguments: list[Node], heat: float) -> bool:
     if target.size <= TRIVIAL_SIZE:
-        return nodes < FORCED_BUDGET and heat >= SMALL_HEAT / 8
+        return nodes < FORCED_BUDGET and (heat >= SMALL_HEAT / 8 or target.size <= ACCESSOR_SIZE)
     is_hot = heat >= budget.large_heat
     allowance = SPECIALIZING_ALLOWANCE if is_hot and any(map(_specializes, arguments)) else 1
     if target.compiled_size > budget.bulky_callee * allowance:

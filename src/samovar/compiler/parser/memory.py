@@ -22,6 +22,8 @@ SEALED_PACKAGES = (
     *("java/lang", "java/lang/invoke", "java/lang/reflect", "java/lang/foreign", "sun/invoke"),
     *("jdk/internal/reflect", "jdk/internal/foreign", "jdk/internal/foreign/layout"),
 )
+# Nor does anything set the final fields of these, which are never deserialized in place.
+NEVER_PATCHED = ("java/util/stream/", "java/util/Optional", "java/util/ImmutableCollections$")
 VALUE_CLASSES = frozenset(
     f"java/lang/{name}"
     for name in ("String", "Boolean", "Byte", "Character", "Short", "Integer", "Long", "Float", "Double")
@@ -34,7 +36,13 @@ def is_immutable(field: Field) -> bool:
     if not field.flags & ACC_FINAL:
         return False
     is_record = holder.superclass is not None and holder.superclass.name == "java/lang/Record"
-    return holder.is_value or holder.is_hidden or is_record or holder.name in VALUE_CLASSES
+    return (
+        holder.is_value
+        or holder.is_hidden
+        or is_record
+        or holder.name in VALUE_CLASSES
+        or holder.name.startswith(NEVER_PATCHED)
+    )
 
 
 def _is_constant(field: Field) -> bool:
@@ -45,7 +53,10 @@ def _is_constant(field: Field) -> bool:
     if field.flags & ACC_STATIC:
         return not (holder.name == "java/lang/System" and field.name in ("in", "out", "err"))
     is_updater = holder.name.startswith("java/util/concurrent/atomic/") and "FieldUpdater" in holder.name
-    return is_immutable(field) or (holder.is_boot and (is_updater or holder.name.rpartition("/")[0] in SEALED_PACKAGES))
+    is_enum = holder.superclass is not None and holder.superclass.name == "java/lang/Enum"
+    return is_immutable(field) or (
+        holder.is_boot and (is_updater or is_enum or holder.name.rpartition("/")[0] in SEALED_PACKAGES)
+    )
 
 
 def constant_of(builder: Builder, value: Value) -> Node:

@@ -92,7 +92,7 @@ def open_header(
     builder: Builder, values: Values, changing: Collection[int], frequency: float, dominators: int
 ) -> Header:
     """Go on in a new block, having replaced the values in the changing slots with its phis."""
-    builder.unescaped.clear()
+    builder.escape(filter(None, values))  # What only the callers hold is out of the loop's reach.
     builder.note_effect()
     path = builder.new_path(frequency, dominators)
     builder.jump(builder.block, path.block)

@@ -11,7 +11,7 @@ from functools import cached_property
 from typing import Any
 
 from samovar.compiler.bytecode.analysis import analyse
-from samovar.compiler.bytecode.blocks import BRANCHES, ENDS_BLOCK, Span
+from samovar.compiler.bytecode.blocks import ENDS_BLOCK, Span
 from samovar.compiler.bytecode.instructions import Instruction
 from samovar.compiler.bytecode.liveness import assigned_slots, dead_slots
 from samovar.compiler.graph import operations as op
@@ -19,12 +19,14 @@ from samovar.compiler.graph.entities import ACC_STATIC, ACC_SYNCHRONIZED, JavaMe
 from samovar.compiler.graph.flat import Twin
 from samovar.compiler.graph.nodes import DOUBLE, LONG, VOID, FrameState, Loop, Node
 from samovar.compiler.graph.operations import Trap
+from samovar.compiler.parser import looping
 from samovar.compiler.parser.builder import Builder, PathEnds
 from samovar.compiler.parser.merging import Edge, Header, Values, jump_back, merge, open_header
-from samovar.compiler.profile import BRANCH, ENOUGH_SAMPLES, LOOP, Profile
+from samovar.compiler.profile import LOOP, Profile
 from samovar.spec.traps import Reason
 
 GUESSED_TRIPS = 8
+MOST_PEELS = 9
 LEAVE_LOOP = Trap(Reason.LOOP_EXIT, invalidates=False)
 
 Parse = Callable[["Scope", Any], None]  # Parses one instruction, given its operand.
@@ -141,23 +143,52 @@ class Scope:
         self.parse_from(entry)
 
     def parse_from(self, entry: Span) -> None:
-        builder, parsers, waiting = self.builder, self.parsers, self._waiting
-        builder.scope = self
+        self.builder.scope = self
         self.go_to(entry.bci)
-        while waiting:
-            order = min(waiting)
-            span = self.span = self.analysis.ordered[order]
-            self._enter(span, waiting.pop(order))
-            try:
-                for instruction in span.instructions:
-                    self.instruction = instruction
-                    parsers[instruction.opcode](self, instruction.operand)
-                if instruction.opcode not in ENDS_BLOCK:
-                    self.go_to(span.end)
-            except PathEnds:
-                pass
+        while self._waiting:
+            self._parse_block(self.analysis.ordered[min(self._waiting)])
         if self.caller is not None:
-            builder.scope = self.caller
+            self.builder.scope = self.caller
+
+    def _parse_block(self, span: Span) -> None:
+        self.set_values(merge(self.builder, self._waiting.pop(span.order)))
+        if span.body is not None and self.reducible and not self._peel(span, span.body):
+            return
+        self._enter(span)
+        self._parse_instructions(span)
+
+    def set_values(self, values: Values) -> None:
+        slot_count = self.method.max_locals
+        self.locals, self.stack = values[:slot_count], values[slot_count:]
+
+    def _parse_instructions(self, span: Span) -> None:
+        self.span, parsers = span, self.parsers
+        try:
+            for instruction in span.instructions:
+                self.instruction = instruction
+                parsers[instruction.opcode](self, instruction.operand)
+            if instruction.opcode not in ENDS_BLOCK:
+                self.go_to(span.end)
+        except PathEnds:
+            pass
+
+    def _peel(self, header: Span, body: set[Span]) -> bool:
+        """Parse iterations one by one while what is known decides them. Return whether any path goes round again."""
+        waiting = self._waiting
+        inside = {span.order for span in body if span is not header}
+        for _ in range(MOST_PEELS):
+            if not looping.walks_new_objects(self.builder, header, body, self.locals):
+                break
+            exits = sum(map(len, waiting.values()))
+            self._parse_instructions(header)
+            while orders := inside.intersection(waiting):
+                self._parse_block(self.analysis.ordered[min(orders)])
+            if header.order not in waiting:
+                return False
+            self.set_values(merge(self.builder, waiting.pop(header.order)))
+            if sum(map(len, waiting.values())) > exits:
+                break
+        return True
 
     def go_to(self, bci: int, stack: Values | None = None) -> None:
         """End the current path at a block, with the current operands unless others are given."""
@@ -176,41 +207,23 @@ class Scope:
             edge = Edge(self.builder.suspend(), self._live_locals(span.instructions[0]) + stack)
             self._waiting.setdefault(span.order, []).append(edge)
 
-    def _enter(self, span: Span, edges: list[Edge]) -> None:
-        builder, slot_count = self.builder, self.method.max_locals
-        values = merge(builder, edges)
+    def _enter(self, span: Span) -> None:
+        builder = self.builder
         preheader = builder.block
         reducible = self.reducible
         is_loop = span.body is not None
-        if is_loop and reducible and span.body is not self.region and self._never_goes_round(span):
+        if is_loop and reducible and span.body is not self.region and looping.never_goes_round(self.profile, span):
             self._straightened.add(span)
             is_loop = False
         if is_loop or (not reducible and len(span.predecessors) > 1):
+            values = self.locals + self.stack
             self._open_header(span, values)
-        self.locals, self.stack = values[:slot_count], values[slot_count:]
+            self.set_values(values)
         if is_loop:
             builder.emit(op.POLL, VOID, [], None, self.state_at(span.instructions[0], self.stack))
             if reducible:
                 may_speculate = not self.profile.has_trapped(span.bci, Reason.PREDICATE)
                 builder.graph.loops.append(Loop(preheader, builder.block, may_speculate))
-
-    def _never_goes_round(self, header: Span) -> bool:
-        if self.profile.count(header.bci, LOOP) < ENOUGH_SAMPLES or self.profile.has_trapped(
-            header.bci, Reason.UNREACHED
-        ):
-            return False
-        return not any(
-            self._may_have_run(latch, header) for latch in header.predecessors if latch.order >= header.order
-        )
-
-    def _may_have_run(self, source: Span, target: Span) -> bool:
-        """Whether the profile allows that an edge was ever taken."""
-        last = source.instructions[-1]
-        if last.opcode in BRANCHES and not last.handlers:
-            not_taken, taken = self.profile.counts(last.bci, BRANCH) or (1, 1)
-            return (taken > 0 and last.operand == target.bci) or (not_taken > 0 and source.end == target.bci)
-        is_straight = len(source.successors) == len(source.predecessors) == 1 and source.body is None
-        return not is_straight or self._may_have_run(source.predecessors[0], source)
 
     def _open_header(self, span: Span, values: Values) -> None:
         """In irreducible code any merge may be reached again later, from anywhere in the method."""

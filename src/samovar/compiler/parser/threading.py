@@ -31,8 +31,7 @@ def threaded(parse: Parse, operands: int) -> Parse:
             edge.path.block.successors = []
         for group in (*([edge] for edge in deciding), [edge for edge in edges if not _decides(edge, operands)]):
             try:
-                values = merge(builder, group)
-                scope.locals, scope.stack = values[: len(scope.locals)], values[len(scope.locals) :]
+                scope.set_values(merge(builder, group))
                 scope.is_threading = True
                 parse(scope, operand)
             except PathEnds:
