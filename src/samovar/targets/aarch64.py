@@ -4,6 +4,7 @@
 from __future__ import annotations
 
 from samovar.lowlevel import Address, Struct, i32, machine_code, reinterpret, u64
+from samovar.targets.aarch64_foreign import FOREIGN_CALLS
 from samovar.targets.description import CodeGeneration, Machine, read_register
 from samovar.targets.encoding import fits_signed, read_number, words, write_number
 from samovar.targets.nops import BitField, post_call_nop
@@ -159,6 +160,7 @@ TARGET = Machine(
     next_integer_argument=next_integer_argument,
     next_float_argument=next_float_argument,
     va_list_size=32,
+    foreign_calls=FOREIGN_CALLS,
     futex_syscall=98,
     integer_argument_registers=8,
     float_argument_registers=8,

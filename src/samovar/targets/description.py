@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Annotated, NamedTuple
 
 from samovar.lowlevel import Address, Length, Ptr, Target, Vector, build_time, inline, u32, u64
+from samovar.targets.foreign import ForeignCalls
 from samovar.targets.nops import PostCallNop
 
 
@@ -131,4 +132,5 @@ class Machine(Target):
     allows_unaligned_access: bool = True
     wide_atomics: WideAtomics | None = None
     code_generation: CodeGeneration | None = None
+    foreign_calls: ForeignCalls | None = None
     extensions: Extensions | None = None

@@ -15,6 +15,7 @@ from samovar.targets.description import CodeGeneration, Machine, WideAtomics
 from samovar.targets.encoding import fits_signed, write_number
 from samovar.targets.nops import BitField, post_call_nop
 from samovar.targets.x86_64_extensions import EXTENSIONS
+from samovar.targets.x86_64_foreign import FOREIGN_CALLS
 
 INTEGER_SAVE_AREA_END = 48
 FLOAT_SAVE_AREA_END = 176
@@ -154,6 +155,7 @@ TARGET = Machine(
     next_integer_argument=next_integer_argument,
     next_float_argument=next_float_argument,
     va_list_size=24,
+    foreign_calls=FOREIGN_CALLS,
     futex_syscall=202,
     spin_intrinsic="llvm.x86.sse2.pause",
     integer_argument_registers=6,

@@ -178,7 +178,7 @@ def _run_native(pc: Instruction, frame: Frame, thread: Thread) -> int:
 def _linked_method(frame: Frame) -> Method:
     """The method that a synthetic one stands for. It takes the same arguments, less a trailing MemberName."""
     linker = frame.method
-    has_receiver = linker.polymorphic != Polymorphic.LINK_TO_STATIC and linker.polymorphic != Polymorphic.LINK_TO_NATIVE
+    has_receiver = linker.polymorphic != Polymorphic.LINK_TO_STATIC
     if has_receiver and not as_ref(frame.words[0]):
         raise null_pointer()
     last = as_ref(frame.words[linker.argument_count - 1])
@@ -189,8 +189,6 @@ def _linked_method(frame: Frame) -> Method:
             return select_virtual(class_of(as_ref(frame.words[0])), member_target(last))
         case Polymorphic.LINK_TO_INTERFACE:
             return select_interface(class_of(as_ref(frame.words[0])), member_target(last))
-        case Polymorphic.LINK_TO_NATIVE:
-            raise java_error("java/lang/UnsupportedOperationException", "samovar does not implement linkToNative")
         case _:
             return member_target(last)
 
@@ -250,7 +248,7 @@ def prepare(method: Method) -> None:
     execution = method.execution
     execution.entry = interpret
     execution.frame_size = size_of(Frame) + size_of(u64) * method.argument_count
-    if method.polymorphic != Polymorphic.NONE:
+    if method.polymorphic not in (Polymorphic.NONE, Polymorphic.LINK_TO_NATIVE):
         execution.start.store_relaxed(shared_starts.linker)
     elif method.is_native:
         execution.start.store_relaxed(shared_starts.native)

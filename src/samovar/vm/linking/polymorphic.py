@@ -7,7 +7,7 @@ interpreter and the compiler give them meaning.
 
 from __future__ import annotations
 
-from samovar.lowlevel import Dict, Inline, Mutex, Struct, static
+from samovar.lowlevel import Address, Dict, Inline, Mutex, Struct, reinterpret, static
 from samovar.spec.layout import Kind
 from samovar.vm.classfile.descriptors import kind_of, parameters, result_of
 from samovar.vm.classfile.members import (
@@ -70,6 +70,8 @@ def intrinsic_method(declaration: Method, descriptor: Symbol) -> Method:
 
 
 def obtain_intrinsic(declaration: Method, kind: Polymorphic, descriptor: Symbol) -> Method:
+    from samovar.vm.foreign.downcalls import link_to_native
+
     key = intern(f"{declaration.name}{descriptor}")
     with intrinsics.lock:
         existing = intrinsics.by_signature.get(key)
@@ -83,6 +85,9 @@ def obtain_intrinsic(declaration: Method, kind: Polymorphic, descriptor: Symbol)
         method.index = declaration.index
         method.traits = Trait.HIDDEN
         method.polymorphic = kind
+        if kind == Polymorphic.LINK_TO_NATIVE:
+            method.native.caller = link_to_native
+            method.native.function = reinterpret(Address, method)  # Each call names its own, but this looks bound.
         prepare_method(method)
         intrinsics.by_signature[key] = method
         return method

@@ -154,12 +154,6 @@ def is_preview_enabled() -> bool:
     return options.preview_enabled
 
 
-@jvm_leaf("JVM_IsForeignLinkerSupported")
-def is_foreign_linker_supported() -> bool:
-    """The class library then throws UnsupportedOperationException from `Linker.nativeLinker`."""
-    return False
-
-
 @jvm_leaf("JVM_IsStaticallyLinked")
 def is_statically_linked() -> bool:
     return False

@@ -1,0 +1,1 @@
+"""The foreign function API: calls from Java to C functions, and back."""

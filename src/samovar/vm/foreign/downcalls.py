@@ -1,0 +1,112 @@
+"""Calls from Java to a C function. `linkToNative` is a native method whose last argument says how to make the call."""
+
+from __future__ import annotations
+
+from samovar.lowlevel import (
+    Address,
+    CFunction,
+    Ptr,
+    Ref,
+    align_up,
+    i32,
+    inline,
+    libc,
+    local,
+    new,
+    reinterpret,
+    scratch_array,
+    u8,
+    u64,
+    variable,
+)
+from samovar.targets.foreign import STACK_ALIGNMENT, WORD, Registers
+from samovar.vm.classfile.members import Method
+from samovar.vm.foreign.moves import ABI_TYPE, STORAGE_TYPE, Moves, Place, buffered_results
+from samovar.vm.foreign.stubs import ROUTINES, new_stub
+from samovar.vm.linking.known import KnownClass
+from samovar.vm.natives.entry import native
+from samovar.vm.natives.handles import in_native
+from samovar.vm.threads.thread import current_thread
+from samovar.vm.values import as_ref
+
+ENTRY_POINT = "jdk/internal/foreign/abi/NativeEntryPoint"
+DOWNCALL = KnownClass(ENTRY_POINT).field("downcallStubAddress", "J")
+
+Routine = CFunction[[Registers], None]
+routine = variable(Address, Address.null())
+
+
+class Downcall(Moves):
+    stack_size: int
+    is_critical: bool  # The thread stays RUNNING, so the function may be given addresses in the heap.
+
+
+@native(ENTRY_POINT, "makeDowncallStub", f"(Ljava/lang/invoke/MethodType;{ABI_TYPE}[{STORAGE_TYPE}[{STORAGE_TYPE}ZIZ)J")
+def make_downcall(
+    method_type: Ref, abi: Ref, arguments: Ref, results: Ref, _is_buffered: bool, _saved: i32, needs_transition: bool
+) -> int:
+    """Zero means that there is no memory."""
+    if not routine.value:
+        stub = new_stub(ROUTINES.downcall)
+        if not stub:
+            return 0
+        routine.value = stub
+    downcall = new(Downcall, is_critical=not needs_transition)
+    downcall.describe(abi, method_type, arguments, results)
+    for move in downcall.arguments:
+        if move.place == Place.STACK:
+            downcall.stack_size = max(downcall.stack_size, align_up(move.index + WORD, STACK_ALIGNMENT))
+    return reinterpret(int, downcall)
+
+
+@native(ENTRY_POINT, "freeDowncallStub0", "(J)Z")
+def free_downcall(downcall: Downcall) -> bool:
+    downcall.release()
+    return True
+
+
+@native(ENTRY_POINT, "registerNatives", "()V")
+def register_natives() -> None:
+    """The methods above are bound by name."""
+
+
+def link_to_native(method: Method, words: Ptr[u64]) -> u64:
+    """The frame's words keep the entry point, and so its `Downcall`, alive."""
+    downcall = reinterpret(Downcall, DOWNCALL.get(as_ref(words[method.argument_count - 1])))
+    registers = local(Registers, stack_size=downcall.stack_size)
+    if downcall.stack_size > 0:
+        registers.stack = scratch_array(u8, downcall.stack_size)
+    result_buffer = saved_state = Address.null()
+    base = u64(0)
+    for position, move in enumerate(downcall.arguments):
+        word = words[position] + base
+        base = u64(0)
+        match move.place:
+            case Place.BASE:
+                base = reinterpret(u64, as_ref(word).address)
+            case Place.FUNCTION:
+                registers.function = reinterpret(Address, word)
+            case Place.RESULT_BUFFER:
+                result_buffer = reinterpret(Address, word)
+            case Place.SAVED_STATE:
+                saved_state = reinterpret(Address, word)
+            case _:
+                move.write(registers, word)
+    if downcall.is_critical:
+        call_function(registers, saved_state)
+    else:
+        with in_native(current_thread()):
+            call_function(registers, saved_state)
+    if result_buffer:
+        for move, slot in buffered_results(downcall.results.span, result_buffer):
+            slot.store_unaligned(move.read(registers))
+    elif len(downcall.results) > 0:
+        return downcall.results[0].read(registers)
+    return u64(0)
+
+
+@inline
+def call_function(registers: Registers, saved_state: Address) -> None:
+    reinterpret(Routine, routine.value)(registers)
+    if saved_state:
+        reinterpret(Ptr[i32], saved_state).store_unaligned(libc.errno())
