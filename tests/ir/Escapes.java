@@ -46,6 +46,20 @@ class Escapes {
         return a[i] + point.x();
     }
 
+    @Test
+    @IR(failOn = "new_object")
+    static int accumulated(int a, int b) {
+        Point sum = new Point(a, b);
+        for (int i = 0; i < 100; i++) if ((i & a) != 0) sum = sum.plus(new Point(i, sum.x()));
+        return sum.y();
+    }
+
+    @Test
+    @IR(failOn = {"new_object", "call"})
+    static long localStream(int a) {
+        return java.util.stream.IntStream.range(0, 50).map(i -> i * a).filter(i -> i % 3 == 0).count();
+    }
+
     // In the next tests a cell's `unused` is set twice, so its stores show whether the original object is gone.
     static class Cell { int unused, value; Object next; }
 

@@ -11,6 +11,7 @@ from samovar.compiler.passes.cleanup import clean_up
 from samovar.compiler.passes.escape import remove_allocations
 from samovar.compiler.passes.loops import optimize_loops
 from samovar.compiler.passes.merging.accesses import merge_accesses
+from samovar.compiler.passes.object_phis import split_object_phis
 from samovar.compiler.passes.sinking import sink_allocations
 from samovar.compiler.passes.stress import shuffle_placement
 from samovar.compiler.passes.unrolling import unroll_short_loops
@@ -23,6 +24,7 @@ Dump = Callable[[str, str], None]  # Receives the name of a stage, and the metho
 PASSES: dict[str, Callable[[Graph], None]] = {
     "clean-up": clean_up,
     "value phis": split_value_phis,
+    "object phis": split_object_phis,
     "escape analysis": remove_allocations,
     "partial escapes": sink_allocations,
     "unrolling": unroll_short_loops,

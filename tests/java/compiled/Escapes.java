@@ -64,10 +64,20 @@ public class Escapes {
         return sum;
     }
 
+    static long merged(int x, boolean leak) {
+        Point first = new Point(x, 1), sum = first, other = new Point(0, 0);
+        for (int i = 0; i < x % 5; i++) {
+            if (i % 2 == 1) sum = new Point(sum.x() + i, sum.y());
+            other = new Point(other.y(), other.x() + i);
+            if (leak && i == 0) kept = (sum == first) + " " + other;
+        }
+        return sum.x() + other.y();
+    }
+
     interface Case { long run(int x, boolean leak); }
 
     public static void main(String[] args) {
-        Case[] cases = {Escapes::locked, Escapes::cyclic, Escapes::changedInLoop, Escapes::nested, Escapes::array, Escapes::iterated};
+        Case[] cases = {Escapes::locked, Escapes::cyclic, Escapes::changedInLoop, Escapes::nested, Escapes::array, Escapes::iterated, Escapes::merged};
         for (Case test : cases) {
             long sum = 0;
             for (int i = 0; i < WARM; i++) sum = sum * 31 + test.run(i, false);

@@ -13,7 +13,7 @@ from samovar.compiler.graph.nodes import CONDITION, INT, REFERENCE, VOID, Block,
 from samovar.compiler.graph.operations import Access, Ordering
 from samovar.compiler.passes.cleanup import Replacements, clean_up
 from samovar.compiler.passes.states import StateMapper, Value
-from samovar.spec.layout import HEADER_SIZE
+from samovar.spec.layout import HEADER_SIZE, Kind
 
 
 def split_value_phis(graph: Graph) -> None:
@@ -23,7 +23,8 @@ def split_value_phis(graph: Graph) -> None:
     while blocked := _unsplittable(graph, classes):
         classes = {phi: klass for phi, klass in classes.items() if phi not in blocked}
     if classes:
-        clean_up(graph, Splitter(graph, classes).run())
+        fields = {phi: [(HEADER_SIZE + offset, kind) for offset, kind in klass.cells] for phi, klass in classes.items()}
+        clean_up(graph, Splitter(graph, classes, fields).run())
 
 
 def _value_phis(graph: Graph) -> dict[Node, JavaClass]:
@@ -39,7 +40,7 @@ def _value_phis(graph: Graph) -> dict[Node, JavaClass]:
     return classes
 
 
-def _needs_object(use: Node) -> bool:
+def needs_object(use: Node) -> bool:
     if use.operation is op.COMPARE:
         return not any(operand.operation is op.CONSTANT for operand in use.inputs)
     return use.operation not in (op.LOAD_FIELD, op.LOAD_CLASS, op.INSTANCE_OF, op.FENCE)
@@ -72,23 +73,25 @@ def _unsplittable(graph: Graph, classes: dict[Node, JavaClass]) -> set[Node]:
                 blocked.update(classes.keys() & phi.inputs)
         for position, node in enumerate((*block.nodes, block.end)):
             used = classes.keys() & node.inputs
-            if used and _needs_object(node) and _state_before(block, position) is None:
+            if used and needs_object(node) and _state_before(block, position) is None:
                 blocked.update(used)
     return blocked
 
 
 class Splitter:
-    def __init__(self, graph: Graph, classes: dict[Node, JavaClass]) -> None:
+    def __init__(
+        self, graph: Graph, classes: dict[Node, JavaClass], fields: dict[Node, list[tuple[int, Kind]]]
+    ) -> None:
         self.graph = graph
         self.classes = classes
         self.replacements: Replacements = {}
         self.virtuals = {phi: VirtualObject(klass) for phi, klass in classes.items()}
         self.cells: dict[Node, dict[int, Node]] = {}  # By their offsets in the object.
-        for phi, klass in classes.items():
+        for phi in classes:
             self.cells[phi] = {}
-            for offset, kind in klass.cells:
-                cell = self.cells[phi][HEADER_SIZE + offset] = graph.new_node(op.PHI, STACK_KINDS[kind], [])
-                self.virtuals[phi].fields.append((HEADER_SIZE + offset, kind, cell))
+            for offset, kind in fields[phi]:
+                cell = self.cells[phi][offset] = graph.new_node(op.PHI, STACK_KINDS[kind], [])
+                self.virtuals[phi].fields.append((offset, kind, cell))
 
     def run(self) -> Replacements:
         rewritten = {block: self._rewritten(block) for block in self.graph.blocks}
@@ -120,7 +123,7 @@ class Splitter:
         nodes: list[Node] = []
         for position, node in enumerate((*block.nodes, block.end)):
             used = [operand for operand in node.inputs if operand in self.classes]
-            if used and not _needs_object(node):
+            if used and not needs_object(node):
                 if node.operation is not op.FENCE:
                     self.replacements[node] = self._answer(node, used[0])
                 continue
@@ -132,7 +135,7 @@ class Splitter:
     def _answer(self, use: Node, phi: Node) -> Node:
         klass = self.classes[phi]
         if use.operation is op.LOAD_FIELD:
-            # A load for another class lies on a path that a type test rules out.
+            # Otherwise the field was never set, or the load is for another class, on a path that a type test rules out.
             cell = self.cells[phi].get(use.data.offset)
             return cell if cell is not None and cell.kind is use.kind else self.graph.constant(use.kind, 0)
         if use.operation is op.LOAD_CLASS:
