@@ -46,7 +46,7 @@ class Loads {
     static class Pair { short low, high; }
 
     @Test
-    @IR(counts = {"load_raw int", "1"}, failOn = "load_field")
+    @IR(counts = {"load_packed int", "1"}, failOn = "load_field")
     static int fields(Pair p) {
         return p.high << 16 | p.low & 0xffff;
     }

@@ -94,7 +94,7 @@ class Stores {
     static class Colour { byte red, green, blue, alpha; }
 
     @Test
-    @IR(counts = {"store_raw int", "1"}, failOn = "store_field")
+    @IR(counts = {"store_packed int", "1"}, failOn = "store_field")
     static void fields(Colour c, int v) {
         c.red = (byte) (v >> 24); c.green = (byte) (v >> 16); c.blue = (byte) (v >> 8); c.alpha = (byte) v;
     }

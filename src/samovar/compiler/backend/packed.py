@@ -1,4 +1,4 @@
-"""The wide loads and stores that merging makes of neighbouring array elements, and the byte swaps that go with them."""
+"""The wide loads and stores that merging makes of neighbouring elements and fields, and the byte swaps that go with them."""
 
 from samovar.compiler.backend.arithmetic import Lowering
 from samovar.compiler.backend.emitter import Emitter
@@ -10,10 +10,13 @@ from samovar.spec.layout import KIND_SHIFTS
 
 
 def place(out: Emitter, node: Node) -> str:
-    """It is aligned as one element is, and aliases what the elements do."""
+    """It is aligned as one part is, so no target tears a part. It aliases what elements do, or any field."""
     element = node.data.element
+    alignment = f"align {1 << KIND_SHIFTS[element]}"
+    if node.data.offset:
+        return f"ptr {out.address(node.inputs[0], node.data.offset)}, {alignment}"
     address = element_address(out, node.inputs[0], node.inputs[1], element)
-    return f"ptr {address}, align {1 << KIND_SHIFTS[element]}, {element_tag(out, Access(element))}"
+    return f"ptr {address}, {alignment}, {element_tag(out, Access(element))}"
 
 
 def load_packed(out: Emitter, node: Node) -> str:
@@ -22,7 +25,7 @@ def load_packed(out: Emitter, node: Node) -> str:
 
 def store_packed(out: Emitter, node: Node) -> None:
     kind = node.data.kind
-    out.do(f"store {STORED_TYPES[kind]} {as_stored(out, node.inputs[2], kind)}, {place(out, node)}")
+    out.do(f"store {STORED_TYPES[kind]} {as_stored(out, node.inputs[-1], kind)}, {place(out, node)}")
 
 
 def swap_bytes(out: Emitter, node: Node) -> str:

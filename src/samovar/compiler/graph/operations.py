@@ -46,10 +46,11 @@ class Access(NamedTuple):
 
 
 class Packed(NamedTuple):
-    """Neighbouring elements of an array, taken as one integer in the platform's byte order."""
+    """Neighbouring elements or fields, taken as one integer in the platform's byte order."""
 
     kind: Kind  # CHAR, INT or LONG.
     element: Kind
+    offset: int = 0  # Of the first field. Elements have an index instead.
 
 
 class Dispatch(Enum):
@@ -115,8 +116,8 @@ LOAD_FIELD = _removable("load_field")  # object; an Access. A static's object is
 STORE_FIELD = Operation("store_field")  # object, value; an Access
 LOAD_ELEMENT = _removable("load_element")  # array, index (a long after merging); an Access
 STORE_ELEMENT = Operation("store_element")  # array, index, value; an Access
-LOAD_PACKED = _removable("load_packed")  # array, the first index; a Packed. Only the last pass makes these two.
-STORE_PACKED = Operation("store_packed")  # array, the first index, value; a Packed
+LOAD_PACKED = _removable("load_packed")  # a holder, or an array and an index; a Packed
+STORE_PACKED = Operation("store_packed")  # the same, then the value; a Packed
 # Flat values. A place is a holder, or an array and an index.
 LOAD_CELL = _removable("load_cell")  # place; a FlatCell
 LOAD_WORD = _removable("load_word")  # place; a Flat that is atomic. Gives its word, which no safepoint may see.

@@ -37,7 +37,7 @@ def _data(data: object) -> str:
         case Access(kind, offset, ordering, name):
             place = name or (f"+{offset}" if offset else KIND_NAMES[kind])
             return place if ordering is Ordering.PLAIN else f"{ordering.value} {place}"
-        case Packed(kind, _) | (Kind() as kind):
+        case Packed(kind) | (Kind() as kind):
             return KIND_NAMES[kind]
         case Call(dispatch, method):
             return f"{dispatch.value} {method or ''}"

@@ -50,7 +50,7 @@ def widen_indexes(graph: Graph, block: Block, covers: dict[Node, Cover]) -> None
     for node in block.nodes:
         if node in covers:
             passed[covers[node].lowest.terms] = covers[node]
-        elif node.operation in INDEXED:
+        elif node.operation in INDEXED and not node.data.offset:
             terms, constant = as_sum(node.inputs[1])
             if terms and (cover := passed.get(terms)) and 0 <= constant - cover.lowest.constant < cover.length:
                 node.inputs[1] = out.add(cover.wide_lowest, constant - cover.lowest.constant)

@@ -7,7 +7,7 @@ from samovar.compiler.graph import operations as op
 from samovar.compiler.graph.nodes import INT, LONG, VOID, Graph, Node
 from samovar.compiler.graph.operations import Access, Operation, Packed
 from samovar.compiler.parser.arithmetic import WIDTHS, wrapped
-from samovar.compiler.passes.merging.places import ELEMENTS, FIELDS, size_of, step_of
+from samovar.compiler.passes.merging.places import FIELDS, RAW, size_of, step_of
 from samovar.spec.layout import Kind
 
 T = TypeVar("T")
@@ -91,12 +91,14 @@ class Writer:
     def access(self, model: Node, distance: int, count: int, value: Node | None = None) -> Node:
         """Load, or store `value`, over `count` neighbours that start at a distance from the model's position."""
         holder, word = model.inputs[0], WORD_KINDS[size_of(model) * count]
-        is_field = model.operation in FIELDS
-        where = self.constant(LONG, model.data.offset + distance) if is_field else self.add(model.inputs[1], distance)
-        data: Packed | Access = Access(word)
-        load, store = op.LOAD_RAW, op.STORE_RAW
-        if model.operation in ELEMENTS:
-            load, store, data = op.LOAD_PACKED, op.STORE_PACKED, Packed(word, model.data.kind)
+        if model.operation in FIELDS:
+            place, offset = [holder], model.data.offset + distance
+        else:
+            place, offset = [holder, self.add(model.inputs[1], distance)], 0
+        is_raw = model.operation in RAW
+        data = Access(word) if is_raw else Packed(word, model.data.kind, offset)
         if value is None:
-            return self.emit(load, LONG if word is LONG else INT, holder, where, data=data)
-        return self.emit(store, VOID, holder, where, value, data=data)
+            return self.emit(
+                op.LOAD_RAW if is_raw else op.LOAD_PACKED, LONG if word is LONG else INT, *place, data=data
+            )
+        return self.emit(op.STORE_RAW if is_raw else op.STORE_PACKED, VOID, *place, value, data=data)
