@@ -1,3 +1,4 @@
+// only: -Xint
 import static java.lang.classfile.ClassFile.*;
 import static java.lang.constant.ConstantDescs.*;
 

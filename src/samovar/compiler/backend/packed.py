@@ -1,4 +1,4 @@
-"""The wide loads and stores that merging makes of neighbouring elements and fields, and the byte swaps that go with them."""
+"""The wide loads and stores that merging makes of neighbouring elements and fields, and their byte swaps."""
 
 from samovar.compiler.backend.arithmetic import Lowering
 from samovar.compiler.backend.emitter import Emitter
