@@ -50,22 +50,23 @@ class Routine(IntEnum):
     """What compiled code can call. Up to LOCK, each is `@bare`."""
 
     JAVA = 0  # The entry of the Method that is the first argument.
-    TRAP = 1  # Deoptimize now. The state's values may lie in registers.
-    INTERPRET = 2  # These two are only jumped to.
-    THROW = 3
-    POLL = 4
-    NEW_OBJECT = 5
-    NEW_ARRAY = 6
-    NEW_MULTI_ARRAY = 7
-    LOCK = 8
+    KNOWN = 1  # The same, for the Method that the site names, so the installer may call its code directly.
+    TRAP = 2  # Deoptimize now. The state's values may lie in registers.
+    INTERPRET = 3  # These two are only jumped to.
+    THROW = 4
+    POLL = 5
+    NEW_OBJECT = 6
+    NEW_ARRAY = 7
+    NEW_MULTI_ARRAY = 8
+    LOCK = 9
     # C functions that LLVM may call of its own accord.
-    MEMCPY = 9
-    MEMMOVE = 10
-    MEMSET = 11
-    FMOD = 12
-    FMODF = 13
-    FMA = 14
-    FMAF = 15
+    MEMCPY = 10
+    MEMMOVE = 11
+    MEMSET = 12
+    FMOD = 13
+    FMODF = 14
+    FMA = 15
+    FMAF = 16
 
 
 class Handling(IntEnum):
@@ -107,11 +108,11 @@ class Site(Struct):
     scope: u32  # The innermost.
     first_virtual: u32
     virtual_count: u16
+    subject: u16  # A trap's Reason, or the name of a known callee.
     routine: u8
     handling: u8
-    returns_reference: u16
-    reason: u8  # These two describe a trap.
-    invalidates: u8
+    returns_reference: u8
+    invalidates: u8  # Of a trap.
 
 
 class Scope(Struct):

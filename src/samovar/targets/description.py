@@ -49,6 +49,14 @@ def unchanged(word: u64) -> u64:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Rewriting:
+    """How to redirect a call while other threads may run it. Both kinds of call must have the same size."""
+
+    is_possible: Callable[[Address], bool]
+    redirect: Callable[[Address, int], None]  # As `write_call`.
+
+
+@dataclass(frozen=True, kw_only=True)
 class CodeGeneration:
     """The facts and the subset functions that compiled Java needs.
 
@@ -64,6 +72,7 @@ class CodeGeneration:
     write_call: Callable[[Address, int], None]  # (at, the distance from there to the function)
     method_call_size: int
     write_method_call: Callable[[Address, int], None]  # (at, where the entry lies in the first argument)
+    rewriting: Rewriting | None = None  # Without it, every call of a Java method goes through its entry.
     relocate: Callable[[Address, int, int, int], bool]  # (at, its address, ELF type, value) -> whether it could
 
     # Makes a call's result the first argument. With a call after it, this replaces the NOP of a frame that must go.

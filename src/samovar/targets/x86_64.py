@@ -5,13 +5,14 @@ from __future__ import annotations
 
 from samovar.lowlevel import (
     Address,
+    Ptr,
     Struct,
     machine_code,
     reinterpret,
     u32,
     u64,
 )
-from samovar.targets.description import CodeGeneration, Machine, WideAtomics
+from samovar.targets.description import CodeGeneration, Machine, Rewriting, WideAtomics
 from samovar.targets.encoding import fits_signed, write_number
 from samovar.targets.nops import BitField, post_call_nop
 from samovar.targets.x86_64_extensions import EXTENSIONS
@@ -55,7 +56,8 @@ def next_float_argument(va_list: Address) -> Address:
 # nop dword [rax + rax + disp32]
 POST_CALL_NOP = post_call_nop(bytes.fromhex("0f1f8400 00000000"), (BitField(32, 32),), slot_bits=10)
 CALL, CALL_SIZE = 0xE8, 5
-CALL_THROUGH_R13 = 0x55FF41  # call [r13 + disp8]
+CALL_THROUGH_R13 = 0x55FF412E  # call [r13 + disp8], with an idle prefix that makes it as long as a direct call
+FETCH_BLOCK = 16
 R_64, R_PC32, R_PLT32, R_32, R_32S, R_TPOFF32 = 1, 2, 4, 10, 11, 23
 
 PUSH_HIGH_REGISTERS = "4157 4156 4155 4154 4153 4152 4151 4150"  # r15 to r8
@@ -70,8 +72,17 @@ def write_call(at: Address, distance: int) -> None:
 
 def write_method_call(at: Address, entry_offset: int) -> None:
     assert fits_signed(entry_offset, 8)
-    write_number(at, 0, 3, u64(CALL_THROUGH_R13))
-    at[3] = entry_offset
+    write_number(at, 0, 4, u64(CALL_THROUGH_R13))
+    at[4] = entry_offset
+
+
+def is_fetched_whole(call: Address) -> bool:
+    """Whether a call's distance lies in one block, so that a thread sees either the old or the new."""
+    return int(call + 1) % FETCH_BLOCK + 4 <= FETCH_BLOCK
+
+
+def redirect_call(at: Address, distance: int) -> None:
+    reinterpret(Ptr[u32], at + 1).store_unaligned(distance - CALL_SIZE)
 
 
 def relocate(at: Address, address: int, form: int, value: int) -> bool:
@@ -105,7 +116,8 @@ CODE_GENERATION = CodeGeneration(
     reorders_stores=False,
     call_size=CALL_SIZE,
     write_call=write_call,
-    method_call_size=4,
+    method_call_size=CALL_SIZE,
+    rewriting=Rewriting(is_possible=is_fetched_whole, redirect=redirect_call),
     write_method_call=write_method_call,
     relocate=relocate,
     pass_result=tuple(bytes.fromhex("4989c5")),  # mov r13, rax

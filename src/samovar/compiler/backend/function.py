@@ -267,7 +267,9 @@ class FunctionWriter:
         words = [out.word(argument) for argument in arguments]
         for position in range(self._registers, len(words)):
             out.snippet("buffer_argument", str(position), words[position])
-        return self.sites.call(node, Routine.JAVA, (callee, *words[: self._registers]), self._is_caught(node))
+        is_known = node.data.dispatch is Dispatch.DIRECT and self.symbols.generation.rewriting is not None
+        routine = Routine.KNOWN if is_known else Routine.JAVA
+        return self.sites.call(node, routine, (callee, *words[: self._registers]), self._is_caught(node))
 
     def _is_caught(self, call: Node) -> bool:
         return self._block.end.operation is op.CATCH and self._block.nodes[-1] is call

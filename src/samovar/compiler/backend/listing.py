@@ -42,7 +42,7 @@ def describe_referent(referent: int, index: int, entities: list[Any]) -> str:
 
 def fill_hole(blob: Blob, writer: FunctionWriter, code: bytearray, slot: int, site: Row) -> dict[int, str]:
     """Give notes on the call and on its NOP, by offset."""
-    return_offset, references, scope, _, _, routine, handling, _, reason, _ = site
+    return_offset, references, scope, _, _, subject, routine, handling, _, _ = site
     generation, tables = writer.symbols.generation, blob.tables
     view: Any = memoryview(code)
     if routine == Routine.JAVA:
@@ -57,7 +57,7 @@ def fill_hole(blob: Blob, writer: FunctionWriter, code: bytearray, slot: int, si
     slots = tables.cells[references + 1 : references + 1 + tables.cells[references]]
     oop_map = ", ".join(f"sp{index * SLOT_UNIT - SLOT_BIAS:+d}" for index in slots)
     *_, method, bci, _ = list(tables.scopes)[scope]
-    purpose = Reason(reason).name if routine == Routine.TRAP else Handling(handling).name
+    purpose = Reason(subject).name if routine == Routine.TRAP else Handling(handling).name
     return {
         return_offset
         - 1: f"{Routine(routine).name.lower()} ({purpose.lower()}) at {list(writer.graph.names)[method]}@{bci}",

@@ -9,6 +9,7 @@ from samovar.compiler.backend.emitter import RARELY, Emitter
 from samovar.compiler.backend.liveness import Liveness, in_order
 from samovar.compiler.backend.objects import StackMaps
 from samovar.compiler.backend.states import Needs, States
+from samovar.compiler.graph.entities import JavaMethod
 from samovar.compiler.graph.nodes import REFERENCE, VOID, FrameState, Node
 from samovar.compiler.graph.operations import Trap
 from samovar.spec.blob import Handling, Routine
@@ -27,6 +28,7 @@ class SitePlan(NamedTuple):
     needs: Needs
     returns_reference: bool = False
     trap: Trap | None = None
+    callee: JavaMethod | None = None
 
 
 class Sites:
@@ -45,7 +47,8 @@ class Sites:
         needs = self._states.needs(state)
         handling = Handling.CATCH if is_caught else Handling.DEOPTIMIZE if state.catches else Handling.PASS
         survivors = in_order(self._liveness.across[node])
-        plan = SitePlan(routine, handling, state, needs, returns_reference=node.kind is REFERENCE)
+        callee = node.data.method if routine is Routine.KNOWN else None
+        plan = SitePlan(routine, handling, state, needs, node.kind is REFERENCE, callee=callee)
         result = self._hole(plan, words, survivors)
         out.derived = {}
         return "" if node.kind is VOID else out.from_word(result, node.kind)

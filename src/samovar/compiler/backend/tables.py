@@ -62,10 +62,11 @@ class Tables:
                 self._scope(plan.state, cells),
                 first_virtual,
                 len(needs.virtuals),
+                trap.reason if trap else self._graph.name_of(plan.callee) if plan.callee else 0,
                 plan.routine,
                 plan.handling,
                 plan.returns_reference,
-                *(trap or (0, False)),
+                trap is not None and trap.invalidates,
             )
         )
 

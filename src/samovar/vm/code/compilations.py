@@ -73,11 +73,17 @@ class CompiledCode(Struct):
         return Span[u16](self.cells + start + 1, self.cells[start])
 
 
+class DirectCall(Struct):
+    at: Address
+    next: DirectCall | None
+
+
 class Compilations(Struct):
     """The code that a method can enter. It changes under the cache's lock, and is read without."""
 
     whole: CompiledCode | None
     first_loop: Atomic[CompiledCode | None]
+    direct_calls: DirectCall | None  # They go where its entry does.
 
     def loops(self) -> Iterator[CompiledCode]:
         code = self.first_loop.load_acquire()

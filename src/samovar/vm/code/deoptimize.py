@@ -85,17 +85,17 @@ def deoptimize_for_exception() -> u64:
 
 
 def note_trap(frame: CompiledFrame) -> None:
-    trace(frame, REASON_NAMES[frame.site.reason])
+    trace(frame, REASON_NAMES[frame.site.subject])
     scope = frame.code.scopes[frame.site.scope]
     code_trapped(
-        frame.code, method_named(frame, scope.method), scope.bci, frame.site.reason, frame.site.invalidates != 0
+        frame.code, method_named(frame, scope.method), scope.bci, frame.site.subject, frame.site.invalidates != 0
     )
 
 
 def note_exception(frame: CompiledFrame) -> None:
     """Have the handlers that this exception can reach compiled next time."""
     trace(frame, REASON_NAMES[Reason.EXCEPTION])
-    if frame.site.routine != Routine.JAVA:
+    if frame.site.routine not in (Routine.JAVA, Routine.KNOWN):
         return
     for position in frame.scopes():
         is_covered = any(handler.start <= position.bci < handler.end for handler in position.method.handlers())

@@ -1,11 +1,20 @@
-"""Which code a method's calls and loops enter. Every call goes through the method's entry, so one store decides."""
+"""Which code a method's calls and loops enter.
+
+A call goes through the method's entry or, where the target allows, straight to the same place. Each method lists those
+direct calls, and they are redirected whenever its entry changes.
+"""
 
 from __future__ import annotations
 
 import samovar.vm.interpreter.entries as entries
-from samovar.lowlevel import BareFunction, reinterpret, release_fence
+from samovar.lowlevel import Address, BareFunction, new, reinterpret, release_fence
+from samovar.targets import code_generation
+from samovar.vm.classfile.members import Method
 from samovar.vm.code.cache import cache
-from samovar.vm.code.compilations import WHOLE_METHOD, CompiledCode
+from samovar.vm.code.compilations import WHOLE_METHOD, CompiledCode, DirectCall
+
+GENERATION = code_generation()
+REWRITING = GENERATION.rewriting
 
 
 def publish(code: CompiledCode) -> None:
@@ -21,7 +30,7 @@ def publish(code: CompiledCode) -> None:
         compilations.whole.is_entrant = False
     compilations.whole = code
     release_fence()
-    code.method.execution.set_entry(code.entry)
+    set_entry(code.method, code.entry)
 
 
 def make_not_entrant(code: CompiledCode) -> None:
@@ -30,4 +39,30 @@ def make_not_entrant(code: CompiledCode) -> None:
         code.is_entrant = False
         if code.method.compilations.whole is code:
             code.method.compilations.whole = None
-            code.method.execution.set_entry(reinterpret(BareFunction, entries.interpret))
+            set_entry(code.method, reinterpret(BareFunction, entries.interpret))
+
+
+def set_entry(method: Method, entry: BareFunction) -> None:
+    method.execution.entry = entry
+    if REWRITING is not None:
+        call = method.compilations.direct_calls
+        while call is not None:
+            REWRITING.redirect(call.at, reinterpret(Address, entry) - call.at)
+            call = call.next
+    if method.execution.twin is not None:
+        set_entry(method.execution.twin.method, entry)
+
+
+def call_directly(code: CompiledCode, at: Address, callee: Method) -> bool:
+    """Write a direct call into code that is being installed, if it can be kept right."""
+    if callee is code.method and code.entry_bci == WHOLE_METHOD:
+        GENERATION.write_call(at, code.image - at)  # No frame of invalid code runs on, so this need never change.
+        return True
+    if REWRITING is None:
+        return False
+    entry = reinterpret(Address, callee.execution.entry)  # Null until its class is linked.
+    if not entry or not REWRITING.is_possible(at):
+        return False
+    GENERATION.write_call(at, entry - at)
+    callee.compilations.direct_calls = new(DirectCall, at=at, next=callee.compilations.direct_calls)
+    return True

@@ -34,7 +34,7 @@ from samovar.vm.classfile.members import Method
 from samovar.vm.code.cache import MAX_OBJECTS, blob_offsets, cache, memory, object_roots
 from samovar.vm.code.compilations import WHOLE_METHOD, CompiledCode
 from samovar.vm.code.deoptimize import deoptimize_at_trap, deoptimize_on_return
-from samovar.vm.code.entrance import make_not_entrant, publish
+from samovar.vm.code.entrance import call_directly, make_not_entrant, publish
 from samovar.vm.code.frames import GENERATION, NOP
 from samovar.vm.code.routines import open_selector, routine_address
 from samovar.vm.code.unloading import track
@@ -197,14 +197,20 @@ def write_call(at: Address, function: Address) -> None:
     GENERATION.write_call(at, function - at)
 
 
-def fill_hole(code: CompiledCode, slot: int, site: Site) -> None:
-    pc = code.image + site.return_offset
-    if site.routine == Routine.JAVA:
+def write_site_call(code: CompiledCode, site: Site, pc: Address) -> None:
+    at = pc - GENERATION.call_size
+    if site.routine == Routine.KNOWN and call_directly(code, at, reinterpret(Method, int(code.names[site.subject]))):
+        return
+    if site.routine in (Routine.JAVA, Routine.KNOWN):
         entry_offset = offset_of(Method, "execution") + offset_of(Execution, "entry")
         GENERATION.write_method_call(pc - GENERATION.method_call_size, entry_offset)
     else:
-        callee = installer.trap_stub if site.routine == Routine.TRAP else routine_address(site.routine)
-        write_call(pc - GENERATION.call_size, callee)
+        write_call(at, installer.trap_stub if site.routine == Routine.TRAP else routine_address(site.routine))
+
+
+def fill_hole(code: CompiledCode, slot: int, site: Site) -> None:
+    pc = code.image + site.return_offset
+    write_site_call(code, site, pc)
     for position in range(NOP.size):
         pc[position] = NOP.blank[position]
     if USE_POST_CALL_NOPS.value:

@@ -185,6 +185,9 @@ def forget_dead_classes() -> None:
 
 
 def release_compilations(method: Method) -> None:
+    while (call := method.compilations.direct_calls) is not None:
+        method.compilations.direct_calls = call.next
+        free(call)
     queueing = method.execution.queueing
     free(queueing.traps)
     while (request := queueing.requests) is not None:

@@ -25,11 +25,6 @@ class Execution(Struct):
     is_twin_decided: bool
     queueing: Inline[Queueing]
 
-    def set_entry(self, entry: BareFunction) -> None:
-        self.entry = entry
-        if self.twin is not None:
-            self.twin.method.execution.entry = entry
-
 
 def prepare_method(method: Method) -> None:
     """Make a method callable. Its bytecode is translated when it is first interpreted."""
