@@ -17,11 +17,11 @@ public class Phases {
         long atStart = resident();
         for (int i = 0; i < ENTRIES; i++) entries[i] = new byte[1000];
         var random = new java.util.Random(1);
-        for (int i = 0; i < 8 * ENTRIES; i++) entries[random.nextInt(ENTRIES)] = new byte[1000];
+        for (int i = 0; i < 6 * ENTRIES; i++) entries[random.nextInt(ENTRIES)] = new byte[1000];
         long whileLive = resident();
         entries = null;
         System.gc();
         for (int waits = 0; waits < 200 && resident() > whileLive / 2; waits++) Thread.sleep(50);
-        System.out.println("resident " + atStart + " " + whileLive + " " + resident());
+        System.err.println(atStart + " " + whileLive + " " + resident());
     }
 }

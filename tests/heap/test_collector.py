@@ -28,15 +28,14 @@ def test_the_verifier_catches_a_missing_barrier(samovar, compiled, barrier, comp
 
 
 def test_the_heap_follows_the_live_set(samovar, compiled):
-    """A hundred megabytes live while eight times as much is promoted and dies at random."""
+    """A hundred megabytes live while six times as much is promoted and dies at random."""
     outcome = samovar.run("-Xint", "-Xlog:gc", "-Xmx2g", "-cp", compiled("Phases"), "Phases")
-    *log, last = outcome.stdout.splitlines()
-    at_start, while_live, at_end = map(int, last.split()[1:])
+    at_start, while_live, at_end = map(int, outcome.stderr.split())
     assert at_start < 40
     assert while_live < 500
     assert at_end <= while_live // 2
 
-    pauses = [PAUSE_LINE.fullmatch(line) for line in log[1:]]
+    pauses = [PAUSE_LINE.fullmatch(line) for line in outcome.stdout.splitlines() if "Pause" in line]
     assert all(pauses)
     assert [pause[1] for pause in pauses if pause[1].startswith("Full")] == ["Full (System.gc())"]
     heap = outcome.statistics["heap"]

@@ -1,4 +1,5 @@
 // flags: -Xmx48m
+import java.lang.foreign.Arena;
 import java.lang.ref.SoftReference;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,6 +32,11 @@ public class FullHeap {
         attempt("the longest array", () -> kept = new byte[Integer.MAX_VALUE]);
         attempt("most of the heap", () -> kept = new byte[32 << 20]);
         kept = null;
+        try (Arena arena = Arena.ofConfined()) {
+            arena.allocate(1L << 60);
+        } catch (OutOfMemoryError e) {
+            System.out.println("no native memory");
+        }
         attempt("a soft cache", () -> {
             List<SoftReference<byte[]>> cache = new ArrayList<>();
             for (int i = 0; i < 2000; i++) cache.add(new SoftReference<>(new byte[100_000]));

@@ -24,7 +24,9 @@ from samovar.vm.heap.sizing import sizing
 from samovar.vm.heap.snapshot import hand_over_log, snapshot
 from samovar.vm.heap.space import free_region, regions_for, space
 from samovar.vm.heap.sweeping import abandon_candidates, candidates, choose_candidates, sweep_region
+from samovar.vm.heap.usage import log_cycle
 from samovar.vm.heap.young import close_old_destinations
+from samovar.vm.launch.clock import monotonic_nanos
 from samovar.vm.threads.safepoints import all_threads, blocked
 
 if TYPE_CHECKING:
@@ -52,6 +54,8 @@ class Cycle(Struct):
     phase: Phase
     steps: Atomic[int]  # How many steps of marking or sweeping there have been.
     overrun: int  # Once this many regions are in use, allocation waits for the cycle.
+    number: int  # Of the collection that started it.
+    start_nanos: int
     next_swept: int  # A region's index.
     wants_touching: bool  # The heap has grown, so the next collection may need pages that it has never had.
     wants_trimming: bool  # The heap has shrunk, so there may be memory to give back.
@@ -97,6 +101,7 @@ def _step() -> bool:
         sweep_region(cycle.next_swept)
         cycle.next_swept += 1
         if cycle.next_swept >= layout.high:
+            log_cycle(cycle.number, monotonic_nanos() - cycle.start_nanos)
             snapshot.reads_chunks = False
             cycle.phase = Phase.MIXING if candidates.group_count > 0 else Phase.IDLE
     elif cycle.wants_trimming:
@@ -144,6 +149,8 @@ def start_marking() -> None:
     marker.begin(soft_cutoff(free_bytes()))
     _set_marking(True)
     snapshot.reads_chunks = True
+    cycle.number = sizing.collections
+    cycle.start_nanos = monotonic_nanos()
     cycle.overrun = sizing.overrun()
     cycle.phase = Phase.MARKING
 

@@ -20,9 +20,9 @@ MARKING_OCCUPANCY = flag(
 )
 
 SMALLEST_EDEN = 8 * MIB // REGION_SIZE
-EDEN_ALLOWANCE = 32 * MIB // REGION_SIZE  # Eden may grow to this, or to half the live set.
-GROWING_OVERHEAD = 0.02
-SHRINKING_OVERHEAD = 0.004
+EDEN_ALLOWANCE = 32 * MIB // REGION_SIZE  # Past this, and half the live set, growth needs ever more overhead.
+TOLERATED_OVERHEAD = 0.02
+SHRINKING_FRACTION = 0.2  # Of the tolerated overhead.
 OVERHEAD_MEMORY = 0.7  # The weight of the past in the running sums.
 SLOWEST_COPY = 4  # In nanoseconds a byte. Evacuation that takes longer was spent on cards that led nowhere.
 
@@ -75,15 +75,17 @@ class Sizing(Struct):
         self.avoidable_nanos = self.avoidable_nanos * OVERHEAD_MEMORY + float(pause_nanos - lasting_nanos)
         self.elapsed_nanos = self.elapsed_nanos * OVERHEAD_MEMORY + float(interval_nanos)
         overhead = self.avoidable_nanos / self.elapsed_nanos
+        allowance = max(EDEN_ALLOWANCE, max(self.live // 2, self.min_regions // 3))
+        tolerated = TOLERATED_OVERHEAD * max(float(self.eden_regions) / float(allowance), 1.0)
         goal = PAUSE_GOAL.value * NANOS_PER_MILLI
         eden = self.eden_regions
         if pause_nanos > goal:
             eden = eden * goal // pause_nanos * 3 // 4
-        elif overhead > GROWING_OVERHEAD and 2 * pause_nanos < goal:
-            eden = min(eden * 5 // 4 + 1, max(EDEN_ALLOWANCE, max(self.live // 2, self.min_regions // 3)))
+        elif overhead > tolerated and 2 * pause_nanos < goal:
+            eden = eden * 5 // 4 + 1
         elif eden < SMALLEST_EDEN and 2 * pause_nanos < goal:
             eden += 1
-        elif overhead < SHRINKING_OVERHEAD:
+        elif overhead < tolerated * SHRINKING_FRACTION:
             eden = min(eden, max(eden * 7 // 8, SMALLEST_EDEN))
         self._resize_eden(eden)
 

@@ -78,6 +78,12 @@ def log_pause(kind: str, regions_before: int, nanos: int) -> None:
             log_line(f"GC({sizing.collections}) Pause {kind} {sizes} {_thousandths(nanos // 1000)}ms")
 
 
+def log_cycle(number: int, nanos: int) -> None:
+    if options.log_gc:
+        with scratch_scope():
+            log_line(f"GC({number}) Concurrent Mark Cycle {_thousandths(nanos // 1000)}ms")
+
+
 def log_line(text: str) -> None:
     write_text(libc.STDOUT, f"[{_thousandths(uptime_nanos() // NANOS_PER_MILLI)}s][info][gc] {text}\n")
 
