@@ -44,7 +44,6 @@ from samovar.vm.heap.verification import verify_heap
 from samovar.vm.heap.young import collect_young
 from samovar.vm.launch.clock import monotonic_nanos
 from samovar.vm.launch.flags import flag
-from samovar.vm.launch.options import options
 from samovar.vm.launch.statistics import Counter
 from samovar.vm.threads.safepoints import all_threads, stopped_world
 
@@ -62,7 +61,6 @@ COMPACTION = "Full (Compaction Pause)"
 
 
 class History(Struct):
-    last_young_end: int
     last_full_end: int
     work_nanos: int  # The processor time that the last pause took its thread, which other processes cannot inflate.
 
@@ -164,7 +162,6 @@ def _collect_young(wants_marking: bool = False) -> None:
         _adopt(starts_marking=is_due)
     else:
         _evacuate(groups, starts_marking=is_due)
-    history.last_young_end = monotonic_nanos()
     _start_new_eden()
 
 
@@ -179,6 +176,7 @@ def _adopt(starts_marking: bool) -> None:
         if starts_marking:
             start_marking()
     survival.adopted += nursery.taken
+    sizing.period.pause_nanos += history.work_nanos
     ADOPTION_COUNT.add()
 
 
@@ -193,8 +191,7 @@ def _evacuate(groups: int, starts_marking: bool) -> None:
             candidates.next_group += bit_count(groups)
             if candidates.next_group == candidates.group_count:
                 cycle.phase = Phase.IDLE
-    interval = monotonic_nanos() - max(history.last_young_end, options.start_nanos)
-    sizing.after_young(history.work_nanos, evacuation_nanos, interval)
+    sizing.after_young(history.work_nanos, evacuation_nanos)
 
 
 def _can_evacuate(groups: int) -> bool:

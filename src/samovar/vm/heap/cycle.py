@@ -12,15 +12,15 @@ from contextlib import contextmanager
 from enum import IntEnum
 from typing import TYPE_CHECKING
 
-from samovar.lowlevel import Address, Atomic, Condition, Inline, Mutex, Struct, c_callable, i32, libc, static
+from samovar.lowlevel import Address, Atomic, Condition, Inline, Mutex, Struct, c_callable, i32, libc, local, static
 from samovar.vm.heap.bitmap import clear_marks
-from samovar.vm.heap.gang import start_native_thread
+from samovar.vm.heap.gang import start_native_thread, thread_nanos
 from samovar.vm.heap.marking import marker
 from samovar.vm.heap.pinning import pinned
 from samovar.vm.heap.references import soft_cutoff
-from samovar.vm.heap.regions import REGION_SIZE, layout, regions_in_use
+from samovar.vm.heap.regions import REGION_SIZE, Region, layout, regions_in_use
 from samovar.vm.heap.residency import give_back_memory, touch_ahead
-from samovar.vm.heap.sizing import sizing
+from samovar.vm.heap.sizing import Findings, sizing
 from samovar.vm.heap.snapshot import hand_over_log, snapshot
 from samovar.vm.heap.space import free_region, regions_for, space
 from samovar.vm.heap.sweeping import abandon_candidates, candidates, choose_candidates, sweep_region
@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
 OBJECTS_PER_STEP = 2048
+RECENT_CYCLES = 3
 STEPS_PER_REGION = 16
 WAIT_MICROS = 20
 IDLE_NANOS = 3 * libc.NANOS_PER_SECOND  # With no pause for this long, free memory goes back to the system.
@@ -56,6 +57,7 @@ class Cycle(Struct):
     overrun: int  # Once this many regions are in use, allocation waits for the cycle.
     number: int  # Of the collection that started it.
     start_nanos: int
+    marker_nanos: int  # The processor time that the background thread had used when it last finished marking.
     next_swept: int  # A region's index.
     wants_touching: bool  # The heap has grown, so the next collection may need pages that it has never had.
     wants_trimming: bool  # The heap has shrunk, so there may be memory to give back.
@@ -96,6 +98,7 @@ def _step() -> bool:
         cycle.wants_touching = has_touched
     elif cycle.phase == Phase.MARKING:
         if marker.advance(OBJECTS_PER_STEP):
+            cycle.marker_nanos = thread_nanos()
             cycle.phase = Phase.MARKED
     elif cycle.phase == Phase.SWEEPING:
         sweep_region(cycle.next_swept)
@@ -165,27 +168,31 @@ def _set_marking(marking: bool) -> None:
 def finish_marking() -> None:
     _set_marking(False)
     marker.finish(is_concurrent=True)
-    live = 0
-    retained = 0
-    promoted = 0
+    found = local(Findings, marker_nanos=cycle.marker_nanos)
     with space.lock:
         for region in regions_in_use():
-            if not region.is_old:
-                continue
-            region.sweep_top = region.top
-            live += region.live
-            if region.live == 0 and region.start < region.mark_top == region.top and region is not pinned.region:
-                free_region(region)
-            elif region.mark_top > region.start:
-                retained += regions_for(region.used)
-            else:
-                promoted += regions_for(region.used)
-    freed = choose_candidates()
-    sizing.after_marking(regions_for(live), retained - freed // REGION_SIZE, promoted)
+            if region.is_old:
+                _assess(region, found)
+    found.retained -= choose_candidates() // REGION_SIZE
+    sizing.after_marking(found)
     cycle.next_swept = layout.first
     cycle.phase = Phase.SWEEPING
     snapshot.phases += 1
     cycle.wants_trimming = True
+
+
+def _assess(region: Region, found: Findings) -> None:
+    region.sweep_top = region.top
+    if region.mark_top == region.start:
+        found.growth += regions_for(region.used)
+        return
+    found.live_bytes += region.live
+    found.recent_bytes += region.live if region.cycles < RECENT_CYCLES else 0
+    found.dead_bytes += region.mark_top - region.start - region.live
+    if region.live == 0 and region.mark_top == region.top and region is not pinned.region:
+        free_region(region)
+    else:
+        found.retained += regions_for(region.used)
 
 
 def abandon_cycle() -> None:

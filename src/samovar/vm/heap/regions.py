@@ -64,7 +64,7 @@ class Region(Struct):
     mark_top: Address  # What lies from here on was allocated after marking began, and counts as live.
     live: int  # The bytes below `mark_top` that marking found.
     sweep_top: Address  # Where its objects ended when marking finished.
-    was_swept: bool  # It has outlived a whole cycle.
+    cycles: u32  # How many it has outlived.
     group: int  # Of a candidate: which mixed collection evacuates it.
 
     @property

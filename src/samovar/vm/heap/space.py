@@ -134,7 +134,7 @@ def occupy_region(index: int, state: int) -> None:
     region.age = 0
     region.live = 0
     region.is_resident = True
-    region.was_swept = False
+    region.cycles = 0
     region.become(state)
     clean_cards(region.start, region.end)
     layout.high = max(layout.high, index + 1)

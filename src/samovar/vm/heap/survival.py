@@ -11,6 +11,7 @@ OLD_AGE = MAX_AGE + 1  # Stands for the old regions, as a source or a destinatio
 AGES = OLD_AGE + 1
 
 LASTING_RATE = 0.7  # When this much of an age survives, keeping it young was a waste.
+ASSUMED_RATE = 0.1
 ADOPTING_RATE = 0.8  # When this much of eden survives, copying it frees too little.
 ADOPTED_FRACTION = 2
 NEGLIGIBLE_FRACTION = 128  # Survivors that take up less than this part of eden are cheap to copy again.
@@ -20,7 +21,7 @@ PROBE_INTERVAL = 24  # This often, survivors stay young for one collection longe
 class Survival(Struct):
     present: Annotated[Ptr[int], Length(AGES)]  # The bytes of each age when the last collection began.
     copied: Annotated[Ptr[int], Length(AGES)]  # Those of them that survived it.
-    rates: Annotated[Ptr[float], Length(AGES)]  # The last known ratio of the two.
+    rates: Annotated[Ptr[float], Length(AGES)]  # A running average of their ratio, or zero if it is unknown.
     tenuring_age: int  # A survivor that is already this old is promoted.
     tenures_all: bool  # In this collection alone.
     unprobed: int
@@ -46,10 +47,17 @@ class Survival(Struct):
         """The bytes copied out of eden that will die before the next collection, as a larger eden would let them."""
         return int(float(self.copied[0]) * (1.0 - self.rates[1]))
 
+    def forget_ages(self) -> None:
+        """Eden has grown so much that what was learnt of its survivors no longer holds."""
+        for age in range(1, OLD_AGE):
+            self.rates[age] = ASSUMED_RATE
+        self.tenuring_age = MAX_AGE
+
     def learn(self) -> None:
         for age in range(OLD_AGE):
             if self.present[age] > 0:
-                self.rates[age] = float(self.copied[age]) / float(self.present[age])
+                rate = float(self.copied[age]) / float(self.present[age])
+                self.rates[age] = rate if self.rates[age] == 0.0 else (self.rates[age] + rate) / 2.0
         self.adopted = 0
         age = 0
         while age < MAX_AGE and self.rates[age + 1] < LASTING_RATE:

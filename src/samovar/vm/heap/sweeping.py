@@ -67,7 +67,7 @@ def choose_candidates() -> int:
     for floor in range(0, MOST_LIVE, LIVE_STEP):
         for region in regions_in_use():
             if floor <= region.live < floor + LIVE_STEP and _was_marked(region):
-                if region.was_swept or region.live < MOST_LIVE_AT_FIRST or not can_wait:
+                if region.cycles > 0 or region.live < MOST_LIVE_AT_FIRST or not can_wait:
                     candidates.regions.append(region)
                     live += region.live
     freed = len(candidates.regions) * REGION_SIZE - live
@@ -114,7 +114,7 @@ def sweep_region(index: int) -> None:
         return
     if head.state != LARGE:
         fill_gaps(region)
-    region.was_swept = region.mark_top > region.start
+    region.cycles += 1 if region.mark_top > region.start else 0
     clear_marks(region)
     if candidates.group_count > 0 and head.sweep_top > region.start:
         _remember_candidates(head, region)
