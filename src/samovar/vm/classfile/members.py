@@ -60,10 +60,11 @@ class Trait(IntFlag):
     SCOPED = 1 << 6
     STABLE = 1 << 7
     CONTENDED = 1 << 8
+    RESERVED_STACK_ACCESS = 1 << 9
     # These count in any class.
-    VALUE_CLASS = 1 << 9
-    LOOSELY_CONSISTENT = 1 << 10
-    NULL_RESTRICTED = 1 << 11
+    VALUE_CLASS = 1 << 10
+    LOOSELY_CONSISTENT = 1 << 11
+    NULL_RESTRICTED = 1 << 12
 
 
 VALUE_TRAITS = Trait.VALUE_CLASS | Trait.LOOSELY_CONSISTENT | Trait.NULL_RESTRICTED

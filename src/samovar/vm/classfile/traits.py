@@ -21,6 +21,7 @@ _ANNOTATIONS = tuple(
         "jdk/internal/vm/annotation/Hidden": Trait.HIDDEN,
         "jdk/internal/vm/annotation/DontInline": Trait.DONT_INLINE,
         "jdk/internal/vm/annotation/Contended": Trait.CONTENDED,
+        "jdk/internal/vm/annotation/ReservedStackAccess": Trait.RESERVED_STACK_ACCESS,
         "jdk/internal/reflect/CallerSensitive": Trait.CALLER_SENSITIVE,
         "jdk/internal/misc/ScopedMemoryAccess$Scoped": Trait.SCOPED,
         "java/lang/invoke/LambdaForm$Compiled": Trait.LAMBDA_FORM,

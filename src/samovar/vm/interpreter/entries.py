@@ -54,6 +54,9 @@ from samovar.vm.values import as_ref
 
 CALL_PERIOD = flag("CompileThreshold", 1024, "Ask to compile a method each time it has had this many more calls.")
 
+CRITICAL_RESERVE = 16 << 10
+CRITICAL_DEPTH = 32  # How far down a critical section is looked for.
+
 
 @bare
 @signature([u64] * REGISTER_ARGUMENTS, int)
@@ -67,9 +70,9 @@ def interpret(method: Method, *words: u64) -> int:
         frame.words[register] = word
     for position in range(REGISTER_ARGUMENTS, method.argument_count):
         frame.words[position] = stack.arguments[position]
-    if unlikely(stack_pointer() < stack.native_limit or reinterpret(Address, frame) > stack.side_limit):
-        return tail(_overflow)(frame, thread)
     start = method.execution.start.load_acquire()
+    if unlikely(stack_pointer() < stack.native_limit or reinterpret(Address, frame) > stack.side_limit):
+        return tail(_overflow)(start, frame, thread)
     return tail(handler_of(start))(start, frame, thread)
 
 
@@ -80,10 +83,28 @@ def _leave(pc: Instruction, record: Exit, thread: Thread) -> int:
 
 
 @bare
-def _overflow(unentered: Frame, thread: Thread) -> int:
+def _overflow(following: Instruction, unentered: Frame, thread: Thread) -> int:
     thread.stack.top = unentered.below
+    if _may_use_reserve(unentered, thread):
+        return tail(handler_of(following))(following, unentered, thread)
     stack_overflow()
     return tail(unwind)()
+
+
+def _may_use_reserve(unentered: Frame, thread: Thread) -> bool:
+    """A critical section of the library, such as taking a lock, may go a little past the limits."""
+    from samovar.vm.interpreter.walk import java_frames
+
+    stack = thread.stack
+    end = reinterpret(Address, unentered) + unentered.size
+    if stack_pointer() < stack.native_limit - CRITICAL_RESERVE or end > stack.side_limit + CRITICAL_RESERVE:
+        return False
+    depth = 0
+    for caller in java_frames(thread):
+        depth += 1
+        if caller.method.has(Trait.RESERVED_STACK_ACCESS) or depth == CRITICAL_DEPTH:
+            return caller.method.has(Trait.RESERVED_STACK_ACCESS)
+    return False
 
 
 @inline
@@ -107,7 +128,7 @@ def _enter_slowly(pc: Instruction, frame: Frame, thread: Thread) -> int:
     from samovar.vm.code.broker import request_compilation
 
     if _overflows(frame, thread):
-        return tail(_overflow)(frame, thread)
+        return tail(_overflow)(after(pc, Instruction), frame, thread)
     publish(pc, frame, thread)
     if thread.must_stop:
         reach_safepoint()
