@@ -32,7 +32,7 @@ class Message(IntEnum):
     # From the compiler.
     READY = 3
     QUESTIONS = 4
-    # The counts of names, of the facts' words and of the blob's bytes, and whether THOROUGH would inline more. Then the
+    # The counts of names, of the facts' words and of the blob's bytes, and whether THOROUGH would do better. Then the
     # names, of which the method is the first; the facts; and the blob.
     COMPILED = 5
     FAILED = 6  # The length of a message, and the message.

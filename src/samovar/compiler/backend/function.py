@@ -49,7 +49,10 @@ class FunctionWriter:
         self.machine = machine
         self.symbols = Symbols(graph, machine)
         self.liveness = Liveness(graph, states)
-        self.out = Emitter(self.symbols, snippets, has_tight_loop(graph, self.liveness))
+        has_loops = bool(self.liveness.loop_headers)
+        is_thorough = has_loops and (graph.is_thorough or has_tight_loop(graph, self.liveness))
+        graph.can_improve |= has_loops and not is_thorough
+        self.out = Emitter(self.symbols, snippets, is_thorough)
         kind_of_sites = PatchpointSites if self.symbols.generation.patchpoints else Sites
         self.sites = kind_of_sites(self.out, states, self.liveness)
         self._registers = machine.bare_registers - 1  # The Method takes one.

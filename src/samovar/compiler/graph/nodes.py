@@ -139,8 +139,8 @@ class Graph:
         self.blocks: list[Block] = []  # In reverse postorder, so the entry is first and definitions precede uses.
         self.loops: list[Loop] = []  # Outer loops first.
         self.names: dict[Entity, int] = {}
-        self.is_thorough = False  # It gets the larger budget for inlining.
-        self.can_improve = False  # That budget would have inlined more.
+        self.is_thorough = False  # It gets the larger budget for inlining, and all of LLVM's work on loops.
+        self.can_improve = False  # Being thorough would change it.
         self.last_number = 0
         self.has_values = False  # It allocates a value object.
         self._constants: dict[tuple[Kind, int], Node] = {}

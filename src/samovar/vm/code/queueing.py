@@ -39,7 +39,7 @@ class Request(Struct):
     is_pending: bool  # In the queue, or being compiled.
     is_refused: bool
     was_installed: bool
-    can_improve: bool  # Its code left out calls that a thorough compilation would inline.
+    can_improve: bool  # A thorough compilation would do better than its code.
     running_nanos: int  # That samples have found in that code.
     is_thorough: bool
 
