@@ -6,7 +6,7 @@ import shlex
 import sys
 from pathlib import Path
 
-from benchmarks import report
+from benchmarks import caches, report
 from benchmarks.jobs import MissingInputError
 from benchmarks.workloads import ALL_JOBS, GROUPS, Prepared, Run, Workload, find_workloads
 from samovar.toolchain.errors import SetupError
@@ -31,6 +31,9 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--flag", action="append", default=[], help="an option for both VMs, as in --flag=-Xint")
     parser.add_argument("--samovar-flag", action="append", default=[], metavar="FLAG", help="one for samovar")
     parser.add_argument("--hotspot-flag", action="append", default=[], metavar="FLAG", help="one for HotSpot")
+    parser.add_argument("--warm", action="store_true", help="fill samovar's cache first, rather than empty it each run")
+    parser.add_argument("--cache", type=Path, metavar="DIR", help="with --warm, keep the cache here, for the next time")
+    parser.add_argument("--aot", action="store_true", help="train an AOT cache for HotSpot first")
     parser.add_argument("--jdk", type=Path, metavar="DIR", help="the JDK that both VMs use")
     parser.add_argument("--json", type=Path, metavar="FILE", help="also write the figures here")
     arguments = parser.parse_intermixed_args()
@@ -43,9 +46,16 @@ def compare(workload: Workload, jdk: Path, home: Path, arguments: argparse.Names
     shared_flags = [f"-Dseconds={arguments.seconds}", *arguments.flag]
     hotspot: list[Run] = []
     samovar: list[Run] = []
-    turns = (("HotSpot", jdk, arguments.hotspot_flag, hotspot), ("samovar", home, arguments.samovar_flag, samovar))
     with Prepared(workload, jdk) as prepared:
-        for _ in range(arguments.runs):
+        trained = caches.train_aot(prepared, jdk, shared_flags, arguments.timeout) if arguments.aot else []
+        hotspot_flags = [*trained, *arguments.hotspot_flag]
+        for number in range(arguments.runs):
+            folder = (arguments.cache or prepared.path("code")) if arguments.warm else prepared.path(f"code{number}")
+            samovar_flags = [f"-XX:CodeCacheDirectory={folder.resolve()}", "-XX:-CompileAfterExit"]
+            samovar_flags += arguments.samovar_flag
+            if arguments.warm and number == 0:
+                caches.fill(prepared, home, [*shared_flags, *samovar_flags], arguments.timeout)
+            turns = (("HotSpot", jdk, hotspot_flags, hotspot), ("samovar", home, samovar_flags, samovar))
             for vm, vm_home, flags, runs in turns:
                 run = prepared.run(vm_home / "bin/java", [*shared_flags, *flags], arguments.timeout)
                 runs.append(run)
@@ -53,7 +63,7 @@ def compare(workload: Workload, jdk: Path, home: Path, arguments: argparse.Names
                     raise ComparisonError(f"{vm} {run.failure}")
                 if run.digest != hotspot[0].digest:
                     raise ComparisonError(f"{vm}'s output differs from that of HotSpot's first run")
-    return report.figures_of(workload.name, samovar, hotspot)
+    return report.figures_of(workload.name, samovar, hotspot, arguments.warm)
 
 
 def main() -> int:

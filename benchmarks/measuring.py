@@ -75,7 +75,7 @@ class Helpers:
                 os.waitpid(process, 0)
 
 
-def measure(command: Sequence[str | Path], work: Path, timeout: float) -> Measurement:
+def measure(command: Sequence[str | Path], work: Path, timeout: float, linger: float = LINGER_SECONDS) -> Measurement:
     """Run in the folder `work`, leaving the streams in `out/stdout` and `stderr` there."""
     with (
         adopting_orphans(),
@@ -92,7 +92,7 @@ def measure(command: Sequence[str | Path], work: Path, timeout: float) -> Measur
         timed_out = not helpers.outlast(process, start + timeout)
         seconds = time.monotonic() - start
         _, status, usage = os.wait4(process, 0)
-        helpers.reap(0 if timed_out else LINGER_SECONDS)
+        helpers.reap(0 if timed_out else linger)
     exit_status = os.waitstatus_to_exitcode(status)
     return Measurement(exit_status, timed_out, seconds, usage.ru_maxrss * KIB, sum(helpers.peaks.values()))
 

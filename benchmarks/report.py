@@ -12,7 +12,7 @@ ROW = "{:16}{:14}{:6}{:>13}{:>13}{:>8}  {}"
 
 
 class Figure(NamedTuple):
-    """The medians over the runs. It is cold if it includes starting up and compiling, and warm if it does not."""
+    """The medians over the runs. It is cold if it includes compiling, and warm if it does not."""
 
     workload: str
     name: str
@@ -27,7 +27,9 @@ class Figure(NamedTuple):
         return self.hotspot / self.samovar
 
 
-def figures_of(workload: str, samovar: Sequence[Run], hotspot: Sequence[Run]) -> list[Figure]:
+def figures_of(workload: str, samovar: Sequence[Run], hotspot: Sequence[Run], is_cached: bool) -> list[Figure]:
+    start = "warm" if is_cached else "cold"
+
     def figure(name: str, state: str, unit: str, read: Callable[[Run], float], note: str = "") -> Figure:
         return Figure(workload, name, state, unit, median(map(read, samovar)), median(map(read, hotspot)), note)
 
@@ -36,14 +38,14 @@ def figures_of(workload: str, samovar: Sequence[Run], hotspot: Sequence[Run]) ->
 
     if hotspot[0].round_seconds("best"):  # It runs for a fixed time, so only its rounds mean anything.
         times = [
-            figure("first round", "cold", "ms", round_millis("first")),
+            figure("first round", start, "ms", round_millis("first")),
             figure("best round", "warm", "ms", round_millis("best")),
         ]
     else:
-        times = [figure("whole run", "cold", "ms", lambda run: 1000 * run.measurement.seconds)]
+        times = [figure("whole run", start, "ms", lambda run: 1000 * run.measurement.seconds)]
     compiler = median(run.measurement.helper_bytes for run in samovar) / MIB
     note = f"with {compiler:.0f} MiB in the compiler's process" if compiler else ""
-    return [*times, figure("peak memory", "cold", "MiB", peak_mebibytes, note)]
+    return [*times, figure("peak memory", start, "MiB", peak_mebibytes, note)]
 
 
 def peak_mebibytes(run: Run) -> float:

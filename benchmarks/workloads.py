@@ -11,7 +11,7 @@ from typing import NamedTuple
 from benchmarks.applications import APPLICATIONS
 from benchmarks.compiling import compile_java
 from benchmarks.jobs import JOBS, MissingInputError
-from benchmarks.measuring import Measurement, measure
+from benchmarks.measuring import LINGER_SECONDS, Measurement, measure
 from samovar.toolchain.errors import SetupError
 
 PROGRAM_FOLDER = Path(__file__).parent / "programs"
@@ -95,11 +95,15 @@ class Prepared:
     def __exit__(self, *_: object) -> None:
         self.folder.cleanup()
 
-    def run(self, java: Path, flags: Sequence[str], timeout: float) -> Run:
+    def path(self, name: str) -> Path:
+        """For something that lasts as long as the inputs."""
+        return Path(self.folder.name, name)
+
+    def run(self, java: Path, flags: Sequence[str], timeout: float, linger: float = LINGER_SECONDS) -> Run:
         work = Path(self.folder.name, "work")
         shutil.rmtree(work, ignore_errors=True)
         shutil.copytree(self.inputs, work)
-        measurement = measure([java, *FIXED_LOCALE, *flags, *self.arguments], work, timeout)
+        measurement = measure([java, *FIXED_LOCALE, *flags, *self.arguments], work, timeout, linger)
         digest = hashlib.sha256()
         for path in sorted((work / "out").rglob("*")):
             if path.is_file():

@@ -1,9 +1,13 @@
 """Fixtures for any test that runs Java."""
 
+import os
+
 import pytest
 
 from benchmarks.compiling import compile_java
 from tests.support.vms import hotspot_vm, samovar_vm
+
+os.environ["SAMOVAR_SAVED_CODE"] = "off"  # No test reads or fills the user's own cache.
 
 
 @pytest.fixture(scope="session")

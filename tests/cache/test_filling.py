@@ -28,13 +28,17 @@ public class Holder {
 """
 
 
+def leaving_workers(cache):
+    return "-XX:+CompileAfterExit", f"-XX:CodeCacheDirectory={cache.folder}"
+
+
 def await_workers(cache):
     with (cache.folder / "compiling.lock").open() as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
 
 
 def plain_run(cache, *flags):
-    outcome = cache.samovar.run(f"-XX:CodeCacheDirectory={cache.folder}", *cache.arguments(*SOME_METHODS, *flags))
+    outcome = cache.samovar.run(*leaving_workers(cache), *cache.arguments(*SOME_METHODS, *flags))
     assert outcome.stdout == cache.hotspot.run(*cache.arguments(SOME_METHODS[1])).stdout
     return outcome.statistics
 
@@ -61,7 +65,7 @@ def test_wishes_start_the_compiler_early(empty):
 
     def run():
         arguments = empty.arguments("-XX:CompileOnly=Subject.hot", *flags)
-        return empty.samovar.run(f"-XX:CodeCacheDirectory={empty.folder}", *arguments).statistics["saved_code"]
+        return empty.samovar.run(*leaving_workers(empty), *arguments).statistics["saved_code"]
 
     assert (run()["wishes_found"], run()["wishes_found"]) == (0, 1)
 
@@ -78,7 +82,7 @@ def processes_naming(text):
 
 def test_the_worker_holds_nothing_of_the_programs(empty, javac, tmp_path):
     data = tmp_path / "data"
-    arguments = [f"-XX:CodeCacheDirectory={empty.folder}", "-cp", javac("Holder", HOLDER), "Holder", data]
+    arguments = [*leaving_workers(empty), "-cp", javac("Holder", HOLDER), "Holder", data]
     empty.samovar.run(*arguments)  # It returns when the output's pipes are closed.
     worker = next(processes_naming(data))
     while os.sched_getscheduler(worker) != os.SCHED_IDLE:

@@ -35,16 +35,18 @@ class Vm:
         return self.home / "bin/java"
 
     def run(self, *arguments, tool="java", cwd=None, env=None, stdin="", timeout=DEFAULT_TIMEOUT):
-        """Run a launcher, by default in an empty folder. `env` adds to the environment."""
+        """Run a launcher, by default in an empty folder and with no saved code yet. `env` adds to the environment."""
         with tempfile.TemporaryDirectory(prefix="samovar-test-") as folder:
             counters = Path(folder, "statistics.json")
             work = Path(folder, "work")
             work.mkdir()
-            flags = [f"{'' if tool == 'java' else '-J'}-XX:StatsFile={counters}"] if self.counts else []
+            options = (f"-XX:StatsFile={counters}", "-XX:-CompileAfterExit") if self.counts else ()
+            flags = [f"{'' if tool == 'java' else '-J'}{option}" for option in options]
+            empty_cache = {"SAMOVAR_SAVED_CODE": "on", "SAMOVAR_CACHE": folder}
             done = subprocess.run(
                 [*self.emulator, self.home / "bin" / tool, *flags, *map(str, arguments)],
                 cwd=cwd or work,
-                env=clean_environment() | (env or {}),
+                env=clean_environment() | empty_cache | (env or {}),
                 input=stdin,
                 capture_output=True,
                 encoding="utf-8",

@@ -39,6 +39,7 @@ from samovar.vm.code.conversation.words import Fact, Words, facts_in
 from samovar.vm.code.saved.hashing import combine, hash_text
 from samovar.vm.code.saved.identities import class_identity, stable_name
 from samovar.vm.code.saved.store import ALIGNMENT, Buffer
+from samovar.vm.linking.classes import Class
 
 FIND = 0  # In place of a question.
 
@@ -52,6 +53,7 @@ class Content(IntEnum):
     CODE = 0
     FAILURE = 1  # The method did not compile.
     WISH = 2  # The method was hot, and there was no time for it.
+    SCRIPT = 3  # See rehearsing.py.
 
 
 class Step(Struct):
@@ -59,7 +61,7 @@ class Step(Struct):
     handle_count: u16  # For FIND, the length of the name that lies in their place.
     subject: u32
     first: i32  # For FIND, the class's birthplace.
-    second: i32
+    second: i32  # For FIND, whether it is the boot loader's.
     digest: int  # For FIND, the class's identity.
     handles: Annotated[Ptr[u32], Length(0)]
 
@@ -68,8 +70,9 @@ class Step(Struct):
         return text_of(reinterpret(Address, self.handles), self.handle_count)
 
     @property
-    def size(self) -> int:
-        return size_of(Step) + align_up(self.handle_count * (1 if self.question == FIND else size_of(u32)), ALIGNMENT)
+    def following(self) -> Step:
+        trailing_size = self.handle_count * (1 if self.question == FIND else size_of(u32))
+        return reinterpret(Step, reinterpret(Address, self) + size_of(Step) + align_up(trailing_size, ALIGNMENT))
 
 
 class Entry(Struct):
@@ -88,12 +91,15 @@ class Entry(Struct):
     def names(self) -> Span[u32]:
         return Span[u32](reinterpret(Ptr[u32], self.blob.start + align_up(self.blob_size, ALIGNMENT)), self.name_count)
 
+    @property
+    def first_step(self) -> Step:
+        return reinterpret(Step, align_up(int(self.names.start + self.name_count), ALIGNMENT))
+
     def steps(self) -> Iterator[Step]:
-        position = reinterpret(Address, self.names.start) + align_up(self.name_count * size_of(u32), ALIGNMENT)
+        step = self.first_step
         for _ in range(self.step_count):
-            step = reinterpret(Step, position)
             yield step
-            position += step.size
+            step = step.following
 
 
 def entry_in(buffer: Buffer) -> Entry:
@@ -114,6 +120,24 @@ def digest_of_answer(text: str, numbers: Span[int]) -> int:
     return digest
 
 
+def add_step(buffer: Buffer, question: int, trailing_size: int) -> Step:
+    entry_in(buffer).step_count += 1
+    step = reinterpret(Step, buffer.grow(size_of(Step) + trailing_size))
+    step.question = question
+    return step
+
+
+def add_find_step(buffer: Buffer, klass: Class) -> Step:
+    name = stable_name(klass)
+    step = add_step(buffer, FIND, len(name))
+    step.handle_count = len(name)
+    step.first = klass.birthplace
+    step.second = klass.loader.is_boot
+    step.digest = class_identity(klass)
+    copy_bytes(step.handles, bytes_of(name), len(name))
+    return step
+
+
 class Packer(Struct):
     buffer: Buffer
     indexes: Inline[Dict[int, int]]  # By handle, without the MIRROR_BIT.
@@ -132,32 +156,17 @@ class Packer(Struct):
             self.indexes[key] = index
         return self.indexes[key] << INDEX_SHIFT | bits
 
-    def add_step(self, question: int, subject: int, trailing_size: int) -> Step:
-        entry_in(self.buffer).step_count += 1
-        step = reinterpret(Step, self.buffer.grow(size_of(Step) + trailing_size))
-        step.question = question
-        step.subject = self.number(subject)
-        return step
-
-    def add_find(self, handle: int) -> None:
-        klass = handles.klass(handle)
-        name = stable_name(klass)
-        step = self.add_step(FIND, handle, len(name))
-        step.handle_count = len(name)
-        step.first = klass.birthplace
-        step.digest = class_identity(klass)
-        copy_bytes(step.handles, bytes_of(name), len(name))
-
     def add_fact(self, fact: Fact) -> bool:
         """False if no other process could tell what it is about."""
         question, subject, first = fact.word(0), fact.word(1), fact.word(2)
         if question == Question.DESCRIBE_CLASS:
             self.has_only_boot_classes &= handles.klass(subject).loader.is_boot
             if not self.knows(subject):
-                self.add_find(subject)
+                add_find_step(self.buffer, handles.klass(subject)).subject = self.number(subject)
         if not self.knows(subject) or (question in TAKE_TWO_HANDLES and not self.knows(first)):
             return False
-        step = self.add_step(question, subject, fact.handle_count * size_of(u32))
+        step = add_step(self.buffer, question, fact.handle_count * size_of(u32))
+        step.subject = self.number(subject)
         step.handle_count = fact.handle_count
         step.first = self.number(first) if question in TAKE_TWO_HANDLES else first
         step.second = fact.word(3)

@@ -48,7 +48,8 @@ class Status(Struct):
     attributes_mask: int
     earlier_times: Annotated[Ptr[int], Length(6)]
     modified: int
-    rest: Annotated[Ptr[int], Length(17)]
+    modified_nanos: u32
+    rest: Annotated[Ptr[int], Length(16)]
 
     @property
     def is_trusted(self) -> bool:

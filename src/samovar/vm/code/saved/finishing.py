@@ -21,6 +21,7 @@ from samovar.vm.code.saved.detaching import alarm, detach, fork, give_way, numbe
 from samovar.vm.code.saved.entries import Content
 from samovar.vm.code.saved.loading import searches
 from samovar.vm.code.saved.profiles import add_saved_profile
+from samovar.vm.code.saved.rehearsing import save_script
 from samovar.vm.code.saved.saving import save_code, save_note
 from samovar.vm.code.saved.settings import FIRST_CALLS, folder, is_saving
 from samovar.vm.code.saved.shelf import shelf
@@ -48,6 +49,8 @@ def finish_compiling() -> None:
     if not is_saving() or not (searches.has_thread or PROGRESS_FILE.given):
         return
     shelf.open()
+    if shelf.own.is_writable:
+        save_script()
     if not shelf.own.is_writable or not USE_COMPILER_PROCESS.value or len(options.compiler_command) == 0:
         return
     with stopped_world(), local(List[Request]) as backlog:

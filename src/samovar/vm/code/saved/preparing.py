@@ -13,8 +13,10 @@ from samovar.vm.classfile.constants import Tag
 from samovar.vm.classfile.descriptors import parameters, result_of
 from samovar.vm.classfile.members import Method
 from samovar.vm.classfile.symbols import intern
+from samovar.vm.code.saved.entries import Step
+from samovar.vm.code.saved.meddling import permission
 from samovar.vm.linking.call_sites import link_call_site
-from samovar.vm.linking.classes import Class, Loader
+from samovar.vm.linking.classes import Class, Loader, boot_loader
 from samovar.vm.linking.constants import resolve_constant
 from samovar.vm.linking.initialization import initialize, link_class, runs_no_initializer
 from samovar.vm.linking.known import KnownClass
@@ -37,15 +39,25 @@ def is_jdk_loader(loader: Loader) -> bool:
     return loader.is_boot or loader.is_builtin
 
 
-def prepare_named(name: str, near: Loader) -> Class | None:
-    """Library code meets classes that only the application's loader can see."""
-    loader = loader_of(SYSTEM_LOADER.get(CLASS_LOADER.get().mirror)) if is_jdk_loader(near) else near
-    return load_class(intern(name), loader) if is_jdk_loader(loader) else None
+def may_load(loader: Loader) -> bool:
+    return loader.is_boot or (loader.is_builtin and permission.may_load)
+
+
+def prepare_found(step: Step, near: Loader | None) -> Class | None:
+    """Give the class, or a lambda's host. Library code meets classes that only the application's loader can see."""
+    loader = boot_loader if step.second else loader_of(SYSTEM_LOADER.get(CLASS_LOADER.get().mirror))
+    if not may_load(loader) or not (step.second or near is None or is_jdk_loader(near)):
+        return None
+    is_lambda = step.first != 0
+    klass = load_class(intern(step.name.rpartition("$$")[0] if is_lambda else step.name), loader)
+    if is_lambda:
+        prepare_lambda(klass, step.first)
+    return klass
 
 
 def prepare_class(holder: Class, index: int) -> bool:
     """Load before resolving, which would record a failure."""
-    if not is_jdk_loader(holder.loader):
+    if not may_load(holder.loader):
         return False
     load_class(holder.pool.class_name_at(index), holder.loader)
     resolve_class(holder, index)
@@ -53,7 +65,7 @@ def prepare_class(holder: Class, index: int) -> bool:
 
 
 def prepare_type(holder: Class, descriptor: str) -> None:
-    if is_jdk_loader(holder.loader):
+    if may_load(holder.loader):
         class_for_descriptor(descriptor, holder.loader)
 
 
@@ -78,12 +90,12 @@ def prepare_constant(holder: Class, index: int) -> None:
 
 
 def prepare_initialized(klass: Class) -> None:
-    if is_jdk_loader(klass.loader) and runs_no_initializer(klass):
+    if may_load(klass.loader) and runs_no_initializer(klass):
         initialize(klass)
 
 
 def prepare_linked(klass: Class) -> None:
-    if is_jdk_loader(klass.loader):
+    if may_load(klass.loader):
         link_class(klass)
 
 
@@ -105,7 +117,7 @@ def is_harmless_site(holder: Class, index: int) -> bool:
 
 def prepare_call(caller: Method, bci: int) -> None:
     holder, index = caller.holder, pool_operand(caller.code, bci)
-    if not is_jdk_loader(holder.loader):
+    if not may_load(holder.loader):
         return
     if caller.code[bci] == Op.INVOKEDYNAMIC:
         if has_started_linking() and is_harmless_site(holder, index):

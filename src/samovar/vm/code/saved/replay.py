@@ -97,14 +97,7 @@ class Replay(Struct):
             case Question.SELECT | Question.UNIQUE_TARGET:
                 preparing.prepare_linked(handles.klass(subject))
             case _ if step.question == FIND:
-                self.prepare_found(step)
-
-    def prepare_found(self, step: Step) -> None:
-        is_lambda = step.first != 0
-        name = step.name.rpartition("$$")[0] if is_lambda else step.name
-        klass = preparing.prepare_named(name, self.method.holder.loader)
-        if is_lambda and klass is not None:
-            preparing.prepare_lambda(klass, step.first)
+                preparing.prepare_found(step, self.method.holder.loader)
 
     def settle(self, step: Step) -> Verdict:
         verdict = self.check(step)

@@ -8,11 +8,13 @@ from samovar.vm.launch.flags import flag
 from samovar.vm.launch.options import MIB, options
 
 USE_SAVED_CODE = flag(
-    "UseSavedCode", False, "Install code that earlier runs compiled, and save what this one compiles."
+    "UseSavedCode", True, "Install code that earlier runs compiled, and save what this one compiles."
 )
 FOLDER = flag("CodeCacheDirectory", "", "Where saved code lies. By default `code` in samovar's cache folder.")
 SIZE_LIMIT = flag("CodeCacheDirectoryLimit", 512 * MIB, "How large that folder may grow.")
 PRINT_SAVED_CODE = flag("PrintSavedCode", False, "Print a line for each attempt to install saved code.")
+
+SWITCH = "SAMOVAR_SAVED_CODE"
 
 FIRST_CALLS = 32  # Saved code is looked for this early.
 FIRST_ARRIVALS = 256
@@ -40,7 +42,7 @@ def choose_folder() -> None:
 
     is_watched = any(True for _ in settings()) or LAST_COMPILATION.given
     is_limited = DUMP_METHODS.given or COMPILE_ONLY.given or EXCLUDED_METHODS.given or options.wait_for_compiler
-    is_wanted = USE_SAVED_CODE.value if USE_SAVED_CODE.given or not FOLDER.given else True
+    is_wanted = USE_SAVED_CODE.value and (USE_SAVED_CODE.given or FOLDER.given or environment(SWITCH) != "off")
     if is_wanted and not options.interpret_only and not is_watched and (FOLDER.given or not is_limited):
         with scratch_scope():
             folder.value = keep(absolute(FOLDER.value if FOLDER.value else default_folder()))
