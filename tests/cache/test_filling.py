@@ -59,15 +59,12 @@ def test_one_switch_leaves_nothing_behind(empty):
     assert not (empty.folder / "compiling.lock").exists()
 
 
-def test_wishes_start_the_compiler_early(empty):
+def test_a_run_that_cannot_fork_leaves_a_list_of_hot_methods(empty):
     """As in a container, where nothing outlives the program."""
-    flags = ("-XX:CompileAfterExitSeconds=0", "-Dcount=1500", "-XX:SavedCodeThreshold=1000")
-
-    def run():
-        arguments = empty.arguments("-XX:CompileOnly=Subject.hot", *flags)
-        return empty.samovar.run(*leaving_workers(empty), *arguments).statistics["saved_code"]
-
-    assert (run()["wishes_found"], run()["wishes_found"]) == (0, 1)
+    flags = ("-XX:CompileOnly=Subject.hot", "-XX:CompileAfterExitSeconds=0", "-Dcount=1500")
+    assert empty.samovar.run(*leaving_workers(empty), *empty.arguments(*flags)).statistics["saved_code"]["backlog"] == 1
+    second = empty.samovar.run(*empty.flags(compiles=False), *empty.arguments())
+    assert second.statistics["saved_code"]["wishes_found"] == 1
 
 
 def processes_naming(text):

@@ -24,6 +24,8 @@ SEALED_PACKAGES = (
 )
 # Nor does anything set the final fields of these, which are never deserialized in place.
 NEVER_PATCHED = ("java/util/stream/", "java/util/Optional", "java/util/ImmutableCollections$")
+# The JDK's static finals that differ from run to run, or from machine to machine. Saved code must read them.
+PER_PROCESS = frozenset(("SALT32L", "REVERSE", "NCPU", "NEXT_TID_OFFSET"))
 VALUE_CLASSES = frozenset(
     f"java/lang/{name}"
     for name in ("String", "Boolean", "Byte", "Character", "Short", "Integer", "Long", "Float", "Double")
@@ -83,7 +85,7 @@ def _fold_field(builder: Builder, holder: JavaObject, field: Field) -> Node | No
             target.private |= holder.private
         return builder.object(target) if target else None
     stable, constant = bool(field.traits & STABLE), _is_constant(field)
-    if not stable and not constant:
+    if (not stable and not constant) or (builder.portable and field.holder.is_boot and field.name in PER_PROCESS):
         return None
     private = holder.private or bool(field.flags & ACC_STATIC and not field.holder.is_boot)
     folded = _read_constant(builder, holder, field.offset, field.kind, not constant, private)

@@ -48,9 +48,13 @@ CLASSES_LOADED = counter("classes", "loaded")
 
 def define_class(name: Symbol | None, loader: Loader, content: Span[u8], domain: Ref, source: str) -> Class:
     """Without a name, the class file's own is taken. `source` says where the bytes came from."""
+    from samovar.vm.code.saved.meddling import note_definition
+
     is_from_jdk = loader.is_builtin and source.startswith(IMAGE_SCHEME)
     with scratch_scope():
         file = parse_class(content, loader.arena, origin_in(loader, is_from_jdk), "" if name is None else name.text)
+        if loader.is_builtin:
+            note_definition(file.name.text, source)
         klass = derive_class(file, file.name, loader, domain)
         existing = record_class(klass, loader)
         if existing is not klass and is_from_jdk:

@@ -3,7 +3,20 @@
 # mypy: disable-error-code="empty-body"
 from __future__ import annotations
 
-from samovar.lowlevel import Address, List, Ptr, Span, extern, i32, libc, local, local_array, reinterpret, u32
+from samovar.lowlevel import (
+    Address,
+    List,
+    Ptr,
+    Span,
+    extern,
+    i32,
+    libc,
+    local,
+    local_array,
+    reinterpret,
+    u32,
+    write_text,
+)
 from samovar.spec.layout import HEAP_CEILING
 from samovar.vm.code.saved import files
 from samovar.vm.launch.options import MIB
@@ -14,6 +27,7 @@ SIGNAL_SET_WORDS = 16
 SET_MASK = 2
 CORE_LIMIT = 4
 IDLE_POLICY = 5
+LOWEST_PRIORITY = "19"
 NEEDED_FILES = (".so", "/locale/", "/lib/modules")
 LONGEST_MAPS = 4 * MIB
 
@@ -80,5 +94,8 @@ def detach(kept_descriptors: Span[int]) -> None:
 
 def give_way() -> None:
     """Leave the terminal's session, and run only when a processor is idle. The compiler's process inherits both."""
-    setsid()
+    if setsid() >= 0:  # Linux may share the processors among sessions first.
+        group = libc.open("/proc/self/autogroup", libc.O_WRONLY)
+        write_text(group, LOWEST_PRIORITY)
+        libc.close(group)
     sched_setscheduler(0, IDLE_POLICY, local_array(i32, 1))

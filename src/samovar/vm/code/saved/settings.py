@@ -7,9 +7,7 @@ from samovar.vm.code.flags import COMPILE_ONLY, DUMP_METHODS, EXCLUDED_METHODS, 
 from samovar.vm.launch.flags import flag
 from samovar.vm.launch.options import MIB, options
 
-USE_SAVED_CODE = flag(
-    "UseSavedCode", True, "Install code that earlier runs compiled, and save what this one compiles."
-)
+USE_SAVED_CODE = flag("UseSavedCode", True, "Install code that earlier runs compiled, and save what this one compiles.")
 FOLDER = flag("CodeCacheDirectory", "", "Where saved code lies. By default `code` in samovar's cache folder.")
 SIZE_LIMIT = flag("CodeCacheDirectoryLimit", 512 * MIB, "How large that folder may grow.")
 PRINT_SAVED_CODE = flag("PrintSavedCode", False, "Print a line for each attempt to install saved code.")
