@@ -106,9 +106,10 @@ Halves = Annotated[Vector[u64], Length(2)]
 class Extensions:
     """Instructions that only some CPUs of a kind have, as subset functions for the intrinsics."""
 
-    wide_features: str  # LLVM's names for wider vectors, and for multiplication without carries.
+    wide_features: str  # LLVM's names for wider vectors, and for the two functions that follow.
     has_wide: Callable[[], bool]
-    fold_halves: Callable[[Halves, Halves], Halves]  # The sum of the carryless products of the low and the high halves.
+    carryless: Callable[[Halves, Halves, int, int], Halves]  # The product of the half of each that a constant picks.
+    aes_round: Callable[[Halves, Halves, bool, bool], Halves]  # (block, key, is decrypting, is the last): constants.
 
     has_sha: Callable[[], bool]
     sha1_block: Callable[[Ptr[u32], Address], None]  # (state, 64 bytes)

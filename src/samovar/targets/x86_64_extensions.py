@@ -7,6 +7,7 @@ from typing import Annotated
 
 from samovar.lowlevel import (
     Address,
+    Const,
     Length,
     Ptr,
     Vector,
@@ -28,7 +29,7 @@ from samovar.targets.sha256 import ROUND_CONSTANTS
 
 # Bits of what `cpuid` gives for its basic leaf, and for its extended one.
 BASIC_LEAF, EXTENDED_LEAF = 1, 7
-CARRYLESS, SAVES_STATE, AVX = 1 << 1, 1 << 27, 1 << 28
+CARRYLESS, AES, SAVES_STATE, AVX = 1 << 1, 1 << 25, 1 << 27, 1 << 28
 BMI, AVX2, BMI2, SHA = 1 << 35, 1 << 37, 1 << 40, 1 << 61
 VECTOR_STATE = 0b110  # The system saves the xmm and ymm registers.
 
@@ -48,7 +49,7 @@ def saved_state() -> int: ...
 @cold
 def ask_cpu() -> int:
     basic, extended = cpuid(BASIC_LEAF), cpuid(EXTENDED_LEAF)
-    has_avx = ~basic & (CARRYLESS | SAVES_STATE | AVX) == 0 and ~saved_state() & VECTOR_STATE == 0
+    has_avx = ~basic & (CARRYLESS | AES | SAVES_STATE | AVX) == 0 and ~saved_state() & VECTOR_STATE == 0
     is_wide = has_avx and ~extended & (BMI | AVX2 | BMI2) == 0
     known.value = ASKED | (HAS_WIDE if is_wide else 0) | (HAS_SHA if is_wide and extended & SHA != 0 else 0)
     return known.value
@@ -72,8 +73,31 @@ def carryless_product(left: Halves, right: Halves, choice: u8) -> Halves: ...
 
 
 @inline
-def fold_halves(value: Halves, factors: Halves) -> Halves:
-    return carryless_product(value, factors, 0x00) ^ carryless_product(value, factors, 0x11)
+def carryless(left: Halves, right: Halves, left_half: Const[int], right_half: Const[int]) -> Halves:
+    return carryless_product(left, right, left_half | right_half << 4)
+
+
+@extern("llvm.x86.aesni.aesenc")
+def encrypt(block: Halves, key: Halves) -> Halves: ...
+
+
+@extern("llvm.x86.aesni.aesenclast")
+def encrypt_last(block: Halves, key: Halves) -> Halves: ...
+
+
+@extern("llvm.x86.aesni.aesdec")
+def decrypt(block: Halves, key: Halves) -> Halves: ...
+
+
+@extern("llvm.x86.aesni.aesdeclast")
+def decrypt_last(block: Halves, key: Halves) -> Halves: ...
+
+
+@inline
+def aes_round(block: Halves, key: Halves, is_decrypting: Const[bool], is_last: Const[bool]) -> Halves:
+    if is_decrypting:
+        return decrypt_last(block, key) if is_last else decrypt(block, key)
+    return encrypt_last(block, key) if is_last else encrypt(block, key)
 
 
 Words = Annotated[Vector[u32], Length(4)]
@@ -156,9 +180,10 @@ def sha1_block(state: Ptr[u32], data: Address) -> None:
 
 
 EXTENSIONS = Extensions(
-    wide_features="+avx2,+bmi,+bmi2,+pclmul",
+    wide_features="+avx2,+bmi,+bmi2,+pclmul,+aes",
     has_wide=has_wide,
-    fold_halves=fold_halves,
+    carryless=carryless,
+    aes_round=aes_round,
     has_sha=has_sha,
     sha1_block=sha1_block,
     sha256_block=sha256_block,

@@ -5,6 +5,7 @@ import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
+import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -16,6 +17,10 @@ import java.util.zip.Adler32;
 import java.util.zip.CRC32;
 import java.util.zip.CRC32C;
 import java.util.zip.Checksum;
+import javax.crypto.Cipher;
+import javax.crypto.spec.GCMParameterSpec;
+import javax.crypto.spec.IvParameterSpec;
+import javax.crypto.spec.SecretKeySpec;
 
 /** Each family of intrinsics, on seeded inputs, for long enough to be compiled. */
 public class Intrinsics {
@@ -99,6 +104,24 @@ public class Intrinsics {
         return sum;
     }
 
+    static long ciphers(Random random) {
+        byte[] key = new byte[16 + 8 * random.nextInt(3)], start = new byte[16], data = new byte[random.nextInt(100)];
+        for (byte[] bytes : List.of(key, start, data)) random.nextBytes(bytes);
+        if (random.nextBoolean()) Arrays.fill(start, 4, 16, (byte) -1);
+        Cipher cipher = CIPHERS.get(random.nextInt(CIPHERS.size()));
+        var parameters = cipher.getAlgorithm().contains("GCM") ? new GCMParameterSpec(128, start) : new IvParameterSpec(start);
+        try {
+            cipher.init(Cipher.ENCRYPT_MODE, new SecretKeySpec(key, "AES"), parameters);
+            byte[] secret = new byte[cipher.getOutputSize(data.length)];
+            int cut = data.length / 3;
+            cipher.doFinal(data, cut, data.length - cut, secret, cipher.update(data, 0, cut, secret));
+            cipher.init(Cipher.DECRYPT_MODE, new SecretKeySpec(key, "AES"), parameters);
+            return mix(Arrays.hashCode(secret), Arrays.hashCode(cipher.doFinal(secret)));
+        } catch (GeneralSecurityException e) {
+            throw new AssertionError(e);
+        }
+    }
+
     static long arrays(Random random) {
         int length = random.nextInt(300), spread = 1 << random.nextInt(12);
         int[] ints = new int[length];
@@ -142,6 +165,7 @@ public class Intrinsics {
     }
 
     static final List<MessageDigest> DIGESTS = new ArrayList<>();
+    static final List<Cipher> CIPHERS = new ArrayList<>();
     static final List<Checksum> CHECKSUMS = List.of(new CRC32(), new CRC32C(), new Adler32());
     static final ByteBuffer DIRECT = ByteBuffer.allocateDirect(2000).order(ByteOrder.nativeOrder());
 
@@ -154,12 +178,14 @@ public class Intrinsics {
 
     public static void main(String[] args) throws Exception {
         for (String name : List.of("MD5", "SHA-1", "SHA-256", "SHA-512")) DIGESTS.add(MessageDigest.getInstance(name));
+        for (String mode : List.of("CTR/NoPadding", "GCM/NoPadding", "CBC/PKCS5Padding")) CIPHERS.add(Cipher.getInstance("AES/" + mode));
         run("integers", Intrinsics::integers);
         run("reals", Intrinsics::reals);
         run("strings", Intrinsics::strings);
         run("encodings", Intrinsics::encodings);
         run("codecs", Intrinsics::codecs);
         run("digests", Intrinsics::digests);
+        run("ciphers", Intrinsics::ciphers);
         run("arrays", Intrinsics::arrays);
         run("big integers", Intrinsics::bigIntegers);
         run("objects", Intrinsics::objects);

@@ -30,11 +30,12 @@ from samovar.spec.blob import CODE_HEADER_SIZE, IMAGE_ALIGNMENT
 from samovar.vm.code.compilations import CompiledCode
 
 CAPACITY = 96 << 20  # Within reach of a direct call on every target.
-LARGEST_PAGE = 64 << 10
+HUGE_PAGE = 2 << 20
+SMALL_PAGES = 512 << 10  # Past this much code, huge pages are worth their memory.
 MAX_BLOBS = CAPACITY // (CODE_HEADER_SIZE + IMAGE_ALIGNMENT)
 MAX_OBJECTS = 1 << 20
 
-memory = static_array(u8, CAPACITY + LARGEST_PAGE)
+memory = static_array(u8, CAPACITY + HUGE_PAGE)
 blob_offsets = static_array(u32, MAX_BLOBS)
 object_roots = static_array(Ref, MAX_OBJECTS)
 
@@ -47,9 +48,10 @@ class CodeCache(Struct):
 
     def open(self) -> bool:
         """Make the memory executable. A system may refuse."""
-        start = reinterpret(Address, align_up(int(memory), LARGEST_PAGE))
+        start = reinterpret(Address, align_up(int(memory) + SMALL_PAGES, HUGE_PAGE) - SMALL_PAGES)
         if libc.mprotect(start, CAPACITY, libc.PROT_READ | libc.PROT_WRITE | libc.PROT_EXEC) != 0:
             return False
+        libc.madvise(start + SMALL_PAGES, CAPACITY - SMALL_PAGES, libc.MADV_HUGEPAGE)
         self.top = start
         return True
 

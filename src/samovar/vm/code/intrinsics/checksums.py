@@ -17,7 +17,6 @@ from samovar.lowlevel import (
     local_array,
     noinline,
     reinterpret,
-    requires,
     snippet,
     splat,
     u8,
@@ -28,7 +27,7 @@ from samovar.lowlevel import (
 from samovar.spec.intrinsics import DECLINED
 from samovar.targets.description import Halves
 from samovar.vm.code.intrinsics.arrays import holds
-from samovar.vm.code.intrinsics.wide import EXTENSIONS, kernel
+from samovar.vm.code.intrinsics.wide import EXTENSIONS, kernel, wide_only
 from samovar.vm.heap.access import elements
 
 PIECE = 16
@@ -52,6 +51,12 @@ def piece_at(data: Address) -> Halves:
     return load_vector(reinterpret(Ptr[u64], data), 2)
 
 
+@inline
+def fold(value: Halves, factors: Halves) -> Halves:
+    assert EXTENSIONS is not None
+    return EXTENSIONS.carryless(value, factors, 0, 0) ^ EXTENSIONS.carryless(value, factors, 1, 1)
+
+
 @build_time
 def crc_function(name: str, polynomial: int) -> Callable[[int, Address, int], int]:
     """The function gives the remainder after some bytes, or DECLINED if only a table could take that many."""
@@ -60,43 +65,39 @@ def crc_function(name: str, polynomial: int) -> Callable[[int, Address, int], in
     near, far = ([times_x(one, 8 * size + shift, polynomial) << 1 for shift in (32, -32)] for size in (PIECE, STRIDE))
     near_factors, far_factors = tuple(near), tuple(far)
 
+    @noinline
     def by_table(crc: int, data: Address, count: int) -> int:
         for position in range(count):
             crc = table[(crc ^ data[position]) & 0xFF] ^ crc >> 8
         return crc
 
-    @requires(EXTENSIONS.wide_features if EXTENSIONS else "")
     def by_folding(crc: int, data: Address, count: int) -> int:
-        assert EXTENSIONS is not None
         first, second = piece_at(data) ^ vector(u64, crc, 0), piece_at(data + PIECE)
         third, fourth = piece_at(data + 2 * PIECE), piece_at(data + 3 * PIECE)
         factors, position = vector(u64, *far_factors), STRIDE
         while position + STRIDE <= count:
-            first = EXTENSIONS.fold_halves(first, factors) ^ piece_at(data + position)
-            second = EXTENSIONS.fold_halves(second, factors) ^ piece_at(data + position + PIECE)
-            third = EXTENSIONS.fold_halves(third, factors) ^ piece_at(data + position + 2 * PIECE)
-            fourth = EXTENSIONS.fold_halves(fourth, factors) ^ piece_at(data + position + 3 * PIECE)
+            first = fold(first, factors) ^ piece_at(data + position)
+            second = fold(second, factors) ^ piece_at(data + position + PIECE)
+            third = fold(third, factors) ^ piece_at(data + position + 2 * PIECE)
+            fourth = fold(fourth, factors) ^ piece_at(data + position + 3 * PIECE)
             position += STRIDE
         factors = vector(u64, *near_factors)
-        folded = EXTENSIONS.fold_halves(EXTENSIONS.fold_halves(first, factors) ^ second, factors) ^ third
-        folded = EXTENSIONS.fold_halves(folded, factors) ^ fourth
+        folded = fold(fold(first, factors) ^ second, factors) ^ third
+        folded = fold(folded, factors) ^ fourth
         while position + PIECE <= count:
-            folded = EXTENSIONS.fold_halves(folded, factors) ^ piece_at(data + position)
+            folded = fold(folded, factors) ^ piece_at(data + position)
             position += PIECE
         last = local_array(u64, 2)
         folded.store(last)
         return by_table(by_table(0, reinterpret(Address, last), PIECE), data + position, count - position)
 
-    @noinline
-    def update(crc: int, data: Address, count: int) -> int:
-        if count < STRIDE:
-            return by_table(u32(crc), data, count)
-        if EXTENSIONS is None:
-            return DECLINED
-        return by_folding(u32(crc), data, count) if EXTENSIONS.has_wide() else DECLINED
+    by_table.__qualname__, by_folding.__qualname__ = f"{name}_by_table", f"{name}_by_folding"
+    fold_long = wide_only(by_folding)
 
-    for function in (by_table, by_folding, update):
-        function.__qualname__ = f"{name}_{function.__name__}"
+    @inline
+    def update(crc: int, data: Address, count: int) -> int:
+        return by_table(u32(crc), data, count) if count < STRIDE else fold_long(u32(crc), data, count)
+
     return update
 
 

@@ -5,11 +5,21 @@ from typing import NamedTuple
 
 from samovar.lowlevel import Ptr, build_time, u64
 from samovar.spec.intrinsics import FOR_BYTECODE, StandIn
-from samovar.vm.code.intrinsics import arrays, base64, big_integers, checksums, digests, reals, sorting, strings
+from samovar.vm.code.intrinsics import (
+    arrays,
+    base64,
+    big_integers,
+    checksums,
+    ciphers,
+    digests,
+    reals,
+    sorting,
+    strings,
+)
 from samovar.vm.natives.entry import named_after, types_of, word_reader
 from samovar.vm.values import word_of
 
-MODULES = (arrays, base64, big_integers, checksums, digests, reals, sorting, strings)
+MODULES = (arrays, base64, big_integers, checksums, ciphers, digests, reals, sorting, strings)
 SNIPPETS = {name: value for module in MODULES for name, value in vars(module).items()}
 
 
