@@ -65,7 +65,7 @@ def test_bad_options_fail_as_on_hotspot(samovar, hotspot, flags):
         ("-Xmx29g", "samovar's limit is 28 GiB"),
         ("-Xss100k", "stack size specified is too small"),
         ("-XX:MaxRAMPercentage=101", "Improperly specified VM option"),
-        ("-javaagent:agent.jar", "samovar has no agents"),
+        ("-agentpath:agent.so", "samovar has no native agents"),
         ("-XX:StartFlightRecording:filename=x", "Unsupported VM option 'StartFlightRecording"),
     ],
 )

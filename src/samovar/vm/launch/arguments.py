@@ -185,8 +185,11 @@ def read_switch(option: str) -> bool:
             options.boot_class_path = keep(f"{options.boot_class_path}:{value}".strip(":"))
         case "-Xbootclasspath" | "-Xbootclasspath/p":
             raise refuse(f"{name} is no longer a supported option.")
-        case "-javaagent" | "-agentlib" | "-agentpath":
-            raise refuse_unsupported(option, "agents")
+        case "-javaagent":
+            options.java_agents.append(keep(value))
+            add_numbered_property("jdk.module.addmods", "java.instrument")
+        case "-agentlib" | "-agentpath":
+            raise refuse_unsupported(option, "native agents")
         case "-Xloggc":
             warn(f"ignoring {option}: samovar logs only to the standard output")
         case _:
@@ -228,7 +231,7 @@ def read_plain_switch(option: str) -> bool:
             pass
         case _:
             if option.startswith("-Xrun"):
-                raise refuse_unsupported(option, "agents")
+                raise refuse_unsupported(option, "native agents")
             return False
     return True
 

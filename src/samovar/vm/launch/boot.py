@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from samovar.lowlevel import Address, reinterpret
+from samovar.vm.agents.events import announce_start
+from samovar.vm.agents.interface import load_agents
 from samovar.vm.archive.classes import open_archive
 from samovar.vm.archive.writer import dump_archive
 from samovar.vm.classfile.symbols import start_symbols
@@ -15,6 +18,7 @@ from samovar.vm.launch.options import Sharing, options
 from samovar.vm.launch.shutdown import halt
 from samovar.vm.linking.known import KnownClass
 from samovar.vm.linking.startup import start_linking
+from samovar.vm.natives.jni.invocation import java_vm
 from samovar.vm.natives.libraries import load_java_library
 from samovar.vm.threads.java_threads import create_main_thread
 from samovar.vm.threads.lifecycle import attach_main_thread
@@ -36,12 +40,13 @@ METHOD_HANDLE_CORE = tuple(
 
 
 def boot() -> None:
-    choose_folder()
     """Returns with the calling thread attached and running."""
+    choose_folder()
     start_symbols(open_archive())
     start_interpreter()
     start_heap()
     attach_main_thread()
+    load_agents(reinterpret(Address, java_vm))
     start_linking()
     make_locker(SYSTEM.get())
     load_java_library()
@@ -60,4 +65,5 @@ def boot() -> None:
     if options.sharing == Sharing.DUMP:
         dump_archive()
     call(LOADER_PHASE.get())
+    announce_start()
     open_broker()

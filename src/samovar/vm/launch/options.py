@@ -68,6 +68,7 @@ class Options(Struct):
     java_home: str
     library_folder: str  # Where libjava.so and the `modules` image lie.
     boot_class_path: str  # -Xbootclasspath/a: folders and jars, separated by colons.
+    java_agents: Inline[List[str]]  # What follows each -javaagent: a jar, and perhaps `=` and options.
     module_patches: Inline[List[ModulePatch]]
     compiler_command: Inline[List[str]]  # The words that start the compiler's process. Empty if there is none.
 

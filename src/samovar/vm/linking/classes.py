@@ -218,6 +218,7 @@ class Module(Struct):
     loader: Loader
     object: Root | None  # The java.lang.Module, once there is one.
     is_open: bool
+    is_transformed: bool  # An agent has changed one of its classes.
     reads_all_unnamed: bool
     reads: Inline[List[Module]]
 

@@ -16,6 +16,7 @@ from samovar.lowlevel import (
     write_text,
 )
 from samovar.spec.opcodes import Op
+from samovar.vm.agents.events import admit_agent_code, transformed
 from samovar.vm.classfile.file import ClassFile, Origin
 from samovar.vm.classfile.members import Method, Trait
 from samovar.vm.classfile.parser import parse_class
@@ -52,7 +53,10 @@ def define_class(name: Symbol | None, loader: Loader, content: Span[u8], domain:
 
     is_from_jdk = loader.is_builtin and source.startswith(IMAGE_SCHEME)
     with scratch_scope():
-        file = parse_class(content, loader.arena, origin_in(loader, is_from_jdk), "" if name is None else name.text)
+        expected_name = "" if name is None else name.text
+        wanted = transformed(expected_name, loader, content, domain)
+        is_original = wanted.start == content.start
+        file = parse_class(wanted, loader.arena, origin_in(loader, is_from_jdk and is_original), expected_name)
         if loader.is_builtin:
             note_definition(file.name.text, source)
         klass = derive_class(file, file.name, loader, domain)
@@ -70,6 +74,8 @@ def define_class(name: Symbol | None, loader: Loader, content: Span[u8], domain:
             release_fence()
             klass.package.domain = root
         announce(klass, source)
+    if not is_original:
+        admit_agent_code(klass)
     return klass
 
 

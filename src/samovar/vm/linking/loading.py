@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from samovar.lowlevel import NULL, Ref, Span, scratch_scope, u8
 from samovar.spec.layout import Kind
+from samovar.vm.agents.events import admit_agent_code, agents, transformed
 from samovar.vm.archive.classes import take_archived_file
 from samovar.vm.classfile.descriptors import class_name_of, dimensions_of, kind_of
 from samovar.vm.classfile.symbols import Symbol, intern, known_symbol, lookup
@@ -22,7 +23,7 @@ from samovar.vm.linking.failures import NO_CLASS_DEFINITION, stop_if_peeking
 from samovar.vm.linking.image import open_through_library, read_from_image
 from samovar.vm.linking.loaders import LOADER, find_package, loader_object, package_name_of, recorded_class
 from samovar.vm.linking.messages import dotted, module_name
-from samovar.vm.linking.paths import read_from_path
+from samovar.vm.linking.paths import boot_class_path, read_from_path
 from samovar.vm.threads.monitors import lock, unlock
 from samovar.vm.values import as_ref
 
@@ -123,14 +124,14 @@ def load_boot_class(name: Symbol) -> Class | None:
             open_through_library()
         path = f"{name}.class"
         if module.name is None:
-            content, entry = read_from_path(options.boot_class_path, path)
+            content, entry = read_from_path(boot_class_path(), path)
             return define_found(name, content, entry)
         for patch in options.module_patches:
             if patch.module == module_name(module):
                 content, entry = read_from_path(patch.path, path)
                 if content.start:
                     return define_found(name, content, entry)
-        if module is java_base and (file := take_archived_file(name)) is not None:
+        if module is java_base and not agents.watch_loads and (file := take_archived_file(name)) is not None:
             return define_boot_class(file, "shared objects file")
         content = (
             read_from_image(module_name(module), name.text, boot_loader.arena)
@@ -141,7 +142,14 @@ def load_boot_class(name: Symbol) -> Class | None:
 
 
 def define_found(name: Symbol, content: Span[u8], source: str) -> Class | None:
-    return define_boot_class(parse_boot_class(name, content, source), source) if content.start else None
+    if not content.start:
+        return None
+    wanted = transformed(name.text, boot_loader, content, NULL)
+    if wanted.start == content.start:
+        return define_boot_class(parse_boot_class(name, content, source), source)
+    klass = define_boot_class(parse_boot_class(name, wanted, ""), source)
+    admit_agent_code(klass)
+    return klass
 
 
 def load_jdk_class(name: Symbol, loader: Loader) -> Class | None:

@@ -13,6 +13,7 @@ from samovar.lowlevel import (
     Struct,
     c_string,
     i32,
+    keep,
     libc,
     local_array,
     reinterpret,
@@ -20,6 +21,7 @@ from samovar.lowlevel import (
     static,
     u8,
 )
+from samovar.vm.launch.options import options
 from samovar.vm.linking.libraries import function_in, not_found, open_library
 
 Open = CFunction[[Address, Ptr[Address]], Address]
@@ -34,6 +36,17 @@ class Jars(Struct):
 
 
 jars = static(Jars)
+
+
+def boot_class_path() -> str:
+    with jars.lock:
+        return options.boot_class_path
+
+
+def extend_boot_class_path(entry: str) -> None:
+    """An agent may do this at any time."""
+    with jars.lock:
+        options.boot_class_path = keep(f"{options.boot_class_path}:{entry}".removeprefix(":"))
 
 
 def read_from_path(entries: str, path: str) -> tuple[Span[u8], str]:

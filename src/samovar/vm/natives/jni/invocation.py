@@ -122,6 +122,11 @@ def attached_thread() -> Thread | None:
 
 @c_callable
 def get_env(_vm: JavaVM, env_out: Ptr[Thread | None], version: i32) -> i32:
+    from samovar.vm.agents.interface import is_tool_version, new_environment
+
+    if is_tool_version(version):
+        env_out[0] = reinterpret(Thread, new_environment())
+        return JNI_OK
     thread = attached_thread()
     env_out[0] = thread if is_supported_version(version) else None
     if thread is None:
