@@ -21,9 +21,8 @@ HANDLER_WORDS = 4
 # Reading an enum's member is slow, and these are asked at almost every instruction.
 CALL, FIELD, CLASS, CONSTANT = Question.CALL, Question.FIELD, Question.CLASS, Question.CONSTANT
 FIELD_TYPE, ARGUMENT_TYPE, INITIALIZED = Question.FIELD_TYPE, Question.ARGUMENT_TYPE, Question.INITIALIZED
-CHANGEABLE = frozenset(
-    (Question.HAS_VALUES, Question.UNIQUE_TARGET, Question.CALL_SITE_TARGET, Question.PROFILE, Question.LATE_CLASS)
-)
+HINTS = frozenset((Question.PROFILE, Question.LATE_CLASS, Question.INITIALIZING))
+CHANGEABLE = HINTS | frozenset((Question.HAS_VALUES, Question.UNIQUE_TARGET, Question.CALL_SITE_TARGET))
 
 Asked = tuple[int, int, int, int]  # A question, its subject's handle and its operands.
 
@@ -144,7 +143,7 @@ class Oracle:
 
     def transcript(self, names: Iterable[Entity], portable: bool) -> bytes:
         """Encode the facts that were used. Another process must also be told what each handle stood for."""
-        facts = {asked: fact for asked, fact in self._used.items() if fact.question != Question.PROFILE}
+        facts = {asked: fact for asked, fact in self._used.items() if fact.question not in HINTS}
         if not portable:
             return b"".join([fact.encoded for fact in facts.values()])
         encoded: list[bytes] = []
@@ -202,10 +201,11 @@ class Oracle:
 
     def late_class(self, klass: JavaClass) -> tuple[int, ...] | None:
         """Where a class's state lies and what it must be, if code should test it. No code depends on the answer."""
-        asked = (Question.LATE_CLASS, klass.handle, 0, 0)
-        state: tuple[int, ...] | None = self._answer(asked)
-        self._used.pop(asked, None)
+        state: tuple[int, ...] | None = self._answer((Question.LATE_CLASS, klass.handle, 0, 0))
         return state
+
+    def is_initializing(self, klass: JavaClass) -> bool:
+        return self._answer((Question.INITIALIZING, klass.handle, 0, 0)) is not None
 
     def field(self, method: JavaMethod, index: int, opcode: int) -> Field | None:
         field: Field | None = self._answer((FIELD, method.handle, index, opcode))

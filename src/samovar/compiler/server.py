@@ -16,7 +16,6 @@ from samovar.targets.platforms import PLATFORMS
 
 REQUEST_SIZE = 3 * WORD_SIZE
 RECURSION_LIMIT = 5000  # Inlining recurses.
-COMPILATIONS_PER_COLLECTION = 64
 
 
 def dump(stage: str, text: str) -> None:
@@ -49,17 +48,16 @@ def serve(channel: Channel, backend: Backend, settings: Settings) -> None:
     oracle = Oracle(channel.ask)
     channel.send(Message.READY)
     while True:
-        for _ in range(COMPILATIONS_PER_COLLECTION):
-            request = channel.receive()
-            try:
-                channel.send(Message.COMPILED, compile_request(request, oracle, backend, settings))
-            except (EOFError, BrokenPipeError):
-                raise
-            except Exception as error:  # The method stays interpreted, and the VM reports why.
-                if unpack_words(request[:REQUEST_SIZE])[-1] & Mode.DUMP:
-                    traceback.print_exc()
-                channel.send(Message.FAILED, describe_failure(error))
-        gc.collect()
+        request = channel.receive()
+        try:
+            channel.send(Message.COMPILED, compile_request(request, oracle, backend, settings))
+        except (EOFError, BrokenPipeError):
+            raise
+        except Exception as error:  # The method stays interpreted, and the VM reports why.
+            if unpack_words(request[:REQUEST_SIZE])[-1] & Mode.DUMP:
+                traceback.print_exc()
+            channel.send(Message.FAILED, describe_failure(error))
+        gc.collect()  # Frozen objects are not scanned, so this costs as much as the last graph.
         gc.freeze()
 
 

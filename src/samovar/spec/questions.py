@@ -79,6 +79,7 @@ class Question(IntEnum):
     TWIN = 27  # method: its twin or null, then the class of the result and of each argument if that goes as cells
     # A hint: the class was initialized after the method got warm, so saved code must test its state.
     LATE_CLASS = 26  # class: ; the offset of the state in a Class, and its value once initialized
+    INITIALIZING = 28  # class: ; 1. Also a hint.
 
 
 TAKE_TWO_HANDLES = (Question.SELECT, Question.UNIQUE_TARGET)

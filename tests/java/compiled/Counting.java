@@ -20,6 +20,7 @@ public class Counting {
         long sum = 0;
         for (int i = from; i < to; i++) sum += i ^ sum >> 3;
         for (int i = to; i >= from && i > MIN + 5; i -= 5) sum -= i;
+        for (long i = Long.MAX_VALUE - ((long) to - from); i < Long.MAX_VALUE; i++) sum += i ^ sum >> 5;
         return sum;
     }
 

@@ -70,6 +70,22 @@ public class Speculation {
         return before * 100 + (int) INVOKER.invokeExact();
     }
 
+    /** Its initializer runs code that is compiled meanwhile, and that another thread must wait to run. */
+    static class Slow {
+        static final int LAST;
+        static int count;
+        static final Thread OTHER = new Thread(Speculation::readSlow);
+        static {
+            for (int i = 0; i < WARM; i++) count += peekSlow() + 1;
+            OTHER.start();
+            for (int i = 0; i < 20; i++) Thread.yield();
+            LAST = 42;
+        }
+    }
+
+    static int peekSlow() { return Slow.LAST; }
+    static void readSlow() { System.out.println("another thread sees " + peekSlow()); }
+
     interface Case { int run(boolean unusual) throws Throwable; }
 
     /** Run the usual case until it is compiled, then the other until that is too, and then both. */
@@ -87,7 +103,7 @@ public class Speculation {
         System.out.println(name + " " + sum + " " + thrown);
     }
 
-    public static void main(String[] args) {
+    public static void main(String[] args) throws InterruptedException {
         Cell cell = new Cell();
         cell.next = cell;
         Animal animal = new Animal();
@@ -104,6 +120,8 @@ public class Speculation {
         check("compare", unusual -> compare(unusual ? Double.NaN : 1, 2));
         check("handler", unusual -> caught(unusual ? -1 : 1));
         check("call site", unusual -> retargeted(unusual && ++effects % 200 == 0 ? effects : 0));
+        Slow.OTHER.join();
+        System.out.println(Slow.count + " " + peekSlow());
         System.out.println(effects + " " + cell.value);
     }
 }

@@ -223,6 +223,7 @@ LOWERINGS: dict[op.Operation, Lowering] = {
     op.ARRAY_LENGTH: array_length,
     op.INSTANCE_OF: instance_of,
     op.IS_SUBCLASS: lambda out, node: out.snippet("is_subtype", *map(out.class_pointer, node.inputs)),
+    op.MAY_USE: lambda out, node: out.snippet("may_use", out.class_pointer(node.inputs[0])),
     op.CAN_STORE: lambda out, node: out.snippet("can_store", *map(out.bits, node.inputs)),
     op.MIRROR_OF: lambda out, node: out.reference(out.snippet("mirror_of", out.class_pointer(node.inputs[0]))),
     op.CLASS_OF_MIRROR: class_of_mirror,

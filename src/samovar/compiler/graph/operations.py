@@ -109,6 +109,7 @@ ARRAY_LENGTH = _pure("array_length")  # array
 INSTANCE_OF = _pure("instance_of")  # an object, never null; a TypeTest. Gives a condition.
 IS_SUBCLASS = _pure("is_subclass")  # class, superclass: both as LOAD_CLASS gives them. Gives a condition.
 CAN_STORE = _pure("can_store")  # array, a value that may be null. Gives the condition that aastore checks.
+MAY_USE = _pure("may_use")  # class. The condition that it is initialized, or that this thread is initializing it.
 MIRROR_OF = _pure("mirror_of")  # class. Gives its java.lang.Class.
 CLASS_OF_MIRROR = _pure("class_of_mirror")  # a java.lang.Class. Gives its class.
 

@@ -10,16 +10,16 @@ from samovar.compiler.graph.nodes import CONDITION, DOUBLE, FLOAT, INT, LONG, RE
 from samovar.compiler.parser import arithmetic, memory, types, unsafe, values
 from samovar.compiler.parser.builder import Builder
 from samovar.compiler.parser.scope import Scope
+from samovar.compiler.parser.unsafe import Expansion
 from samovar.spec.layout import HEADER_SIZE, Kind
 from samovar.spec.questions import MemberTrait
 from samovar.spec.traps import Reason
-
-Expansion = Callable[..., Node | None]  # Takes the scope, then the arguments.
 
 DECLINED = Node(0, op.CONSTANT, VOID, [])
 OBJECT, CLASS = "Ljava/lang/Object;", "Ljava/lang/Class;"
 EXPANSIONS: dict[str, Expansion] = dict(unsafe.EXPANSIONS)
 REFLECTION = ("java/lang/reflect/Method.", "jdk/internal/reflect/")
+SHORT_COPY = 6  # Elements that are copied one by one, which escape analysis can see through.
 BOXING = {"java/lang/Integer.valueOf(I)Ljava/lang/Integer;", "java/lang/Long.valueOf(J)Ljava/lang/Long;"}
 
 
@@ -242,6 +242,16 @@ def array_copy(scope: Scope, source: Node, start: Node, destination: Node, place
 
 def _copy(builder: Builder, klass: JavaClass, operands: list[Node]) -> None:
     kind = Kind.BYTE if klass.element_kind is Kind.BOOLEAN else klass.element_kind
+    source, start, destination, place, length = operands
+    if length.operation is op.CONSTANT and length.data <= SHORT_COPY:
+        steps = [builder.constant(INT, step) for step in range(length.data)]
+        copied = [
+            memory.load_element(builder, source, arithmetic.binary(builder, op.ADD, start, step), kind)
+            for step in steps
+        ]
+        for step, element in zip(steps, copied, strict=True):
+            memory.store_element(builder, destination, arithmetic.binary(builder, op.ADD, place, step), kind, element)
+        return
     builder.emit(op.COPY_ELEMENTS, VOID, operands, REFERENCE if klass.component else kind)
     builder.expose_contents(operands[0])
     builder.checkpoint = None

@@ -31,12 +31,20 @@ def _late_state(builder: Builder, klass: JavaClass) -> tuple[int, ...] | None:
     return builder.oracle.late_class(klass) if builder.portable else None
 
 
+def _require_initializing_here(builder: Builder, klass: JavaClass) -> None:
+    """An initializer may run hot code that uses its own class."""
+    if not builder.oracle.is_initializing(klass):
+        builder.trap(Reason.UNRESOLVED)
+    builder.graph.can_improve = not builder.graph.is_thorough
+    builder.guard(arithmetic.decided(builder, builder.pure(op.MAY_USE, CONDITION, [builder.klass(klass)])), Reason.CAST)
+
+
 def require_initialized(scope: Scope, klass: JavaClass) -> None:
     """Saved code tests a class that is initialized late, so that the next run can install it before then."""
     builder = scope.builder
     if (late := _late_state(builder, klass)) is None:
         if not builder.oracle.is_initialized(klass):
-            builder.trap(Reason.UNRESOLVED)
+            _require_initializing_here(builder, klass)
     elif builder.recall(("initialized", klass)) is None:
         offset, initialized = late
         address = builder.pure(op.CONVERT, LONG, [builder.klass(klass)])
@@ -68,7 +76,7 @@ def _statics(scope: Scope, field: Field) -> Node:
 def get_static(scope: Scope, index: int) -> None:
     field = _field(scope, index)
     statics = _statics(scope, field)
-    may_fold = _late_state(scope.builder, field.holder) is None
+    may_fold = _late_state(scope.builder, field.holder) is None and scope.builder.oracle.is_initialized(field.holder)
     scope.push(memory.load_field(scope.builder, statics, field, may_fold))
 
 

@@ -24,7 +24,7 @@ FENCES = {
     "full": Ordering.VOLATILE,
 }
 
-Expansion = Callable[..., Node | None]
+Expansion = Callable[..., Node | None]  # Takes the scope, then the arguments.
 
 
 def _access(builder: Builder, operation: Operation, access: Access, operands: list[Node]) -> Node:

@@ -11,7 +11,7 @@ from samovar.spec.layout import Kind
 from samovar.spec.traps import Reason
 
 CHANGE_ANY_MEMORY = frozenset(
-    (op.CALL, op.LOCK, op.INTRINSIC, op.STORE_RAW, op.COMPARE_EXCHANGE, op.EXCHANGE, op.FETCH_ADD)
+    (op.CALL, op.LOCK, op.MAY_USE, op.INTRINSIC, op.STORE_RAW, op.COMPARE_EXCHANGE, op.EXCHANGE, op.FETCH_ADD)
 )
 FAILED_PREDICATE = Trap(Reason.PREDICATE, invalidates=True)
 

@@ -15,6 +15,7 @@ from samovar.compiler.graph.operations import Operation
 from samovar.compiler.parser.arithmetic import MIRRORED, OPPOSITES
 from samovar.compiler.passes.bodies import Body
 from samovar.compiler.passes.cleanup import order_blocks
+from samovar.spec.layout import Kind
 
 STRIP_LENGTH = 1 << 14
 LEAST_TRIPS = 6  # On average, for strips to pay.
@@ -38,13 +39,13 @@ class Counter(NamedTuple):
         return abs(self.stride) > 1 or self.predicate not in ("slt", "sgt")
 
 
-def find_counter(body: Body) -> Counter | None:
+def find_counter(body: Body, kind: Kind = INT) -> Counter | None:
     end, successors = body.header.end, body.header.successors
     if end.operation is not op.BRANCH or end.inputs[0].operation is not op.COMPARE:
         return None
     test = end.inputs[0]
     phi, limit = test.inputs
-    if phi.kind is not INT or (successors[0] in body.members) == (successors[1] in body.members):
+    if phi.kind is not kind or (successors[0] in body.members) == (successors[1] in body.members):
         return None
     predicate, leaving = (
         (test.data, successors[1]) if successors[0] in body.members else (OPPOSITES[test.data], successors[0])
@@ -195,11 +196,13 @@ def _run_in_strips(body: Body, counter: Counter) -> None:
     body.preheader = outer
     rises = counter.stride > 0
     predicate = TESTS[rises][0] if counter.predicate == "ne" else counter.predicate
-    start = body.before(op.CONVERT, LONG, counter.phi.inputs[0])
-    stop = body.before(op.ADD, LONG, start, body.constant(LONG, STRIP_LENGTH * counter.stride))
-    limit = body.before(op.CONVERT, LONG, counter.limit)
-    is_partial = body.before(op.COMPARE, CONDITION, stop, limit, data=TESTS[rises][0])
-    strip_limit = body.before(op.CONVERT, INT, body.before(op.SELECT, LONG, is_partial, stop, limit))
+    kind, start = counter.phi.kind, counter.phi.inputs[0]
+    stop = body.before(op.ADD, kind, start, body.constant(kind, STRIP_LENGTH * counter.stride))
+    in_order = [
+        body.before(op.COMPARE, CONDITION, *pair, data=TESTS[rises][0])
+        for pair in ((start, stop), (stop, counter.limit))
+    ]
+    strip_limit = body.before(op.SELECT, kind, body.before(op.AND, CONDITION, *in_order), stop, counter.limit)
 
     staying = next(block for block in header.successors if block is not counter.exit)
     stay_probability = 1 - preheader.frequency / header.frequency

@@ -5,7 +5,7 @@ It supplies a first parameter that is called `thread` or `mutator` by itself.
 
 from __future__ import annotations
 
-from samovar.lowlevel import NULL, Address, Ptr, Ref, detour, reinterpret, snippet, stack_pointer, u64
+from samovar.lowlevel import NULL, Address, Ptr, Ref, acquire_fence, detour, reinterpret, snippet, stack_pointer, u64
 from samovar.vm.classfile.members import Method
 from samovar.vm.code.routines import selector
 from samovar.vm.heap.copying import copy_references
@@ -87,6 +87,13 @@ def interface_target(thread: Thread, klass: Class, method: Method) -> Method:
         return target
     thread.stack.arguments[0] = reinterpret(u64, method)
     return selector
+
+
+@snippet
+def may_use(thread: Thread, klass: Class) -> bool:
+    is_usable = klass.is_initialized or klass.initializer == reinterpret(int, thread)
+    acquire_fence()
+    return is_usable
 
 
 @snippet

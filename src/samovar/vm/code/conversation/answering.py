@@ -71,6 +71,8 @@ def ask(question: int, subject: int, first: int, second: int) -> None:
             answer.add_class_if_known(peek_class(handles.klass(subject), first))
         case Question.ARRAY_CLASS:
             answer.add_class_if_known(handles.klass(subject).array_class)
+        case Question.INITIALIZING if handles.klass(subject).state == State.INITIALIZING:
+            answer.add_numbers(1)
         case Question.INITIALIZED if handles.klass(subject).is_initialized:
             answer.add_numbers(1)
         case Question.FIELD:

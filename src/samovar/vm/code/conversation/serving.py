@@ -30,6 +30,7 @@ from samovar.vm.launch.options import options
 from samovar.vm.launch.statistics import counter
 
 MOST_DEATHS = 8
+IDLE_NANOS = 20_000_000_000  # After which the compiler's process gives its memory back.
 
 COMPILED = counter("compiler", "compiled")
 FAILED = counter("compiler", "failed")
@@ -52,10 +53,13 @@ def serve() -> None:
     begin_conversing(handles)
     if is_saving():
         shelf.open()
+    started = 0
     while True:
         sampler.look()
-        request = queue.take(sampler.interval)
+        request = queue.take(sampler.interval or (IDLE_NANOS if process.pid else 0))
         if request is None:
+            if process.pid and monotonic_nanos() - started >= IDLE_NANOS:
+                process.stop()
             continue
         started = monotonic_nanos()
         with scratch_scope():
