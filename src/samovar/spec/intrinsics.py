@@ -22,10 +22,8 @@ def partial(snippet: str, *extra: int) -> StandIn:
 
 # Both the interpreter and compiled code use these.
 FOR_BYTECODE = {
-    **{
-        f"java/lang/Math.{name}(D)D": StandIn(f"math_{name}", is_pure=True)
-        for name in ("sin", "cos", "tan", "exp", "log")
-    },
+    **{f"java/lang/Math.{name}(D)D": partial(f"math_{name}") for name in ("sin", "cos", "tan")},
+    **{f"java/lang/Math.{name}(D)D": StandIn(f"math_{name}", is_pure=True) for name in ("exp", "log")},
     "java/lang/Math.pow(DD)D": StandIn("math_pow", is_pure=True),
     "java/lang/StringLatin1.equals([B[B)Z": StandIn("equal_bytes"),
     "java/lang/StringLatin1.compareTo([B[B)I": StandIn("compare_latin1"),

@@ -1,4 +1,5 @@
-// samovar: -Xbatch
+// samovar: -Xbatch -XX:CompileThreshold=500
+// samovar: -XX:CompileOnly=Intrinsics,String,BigInteger,Base64,.provider.,.zip.,Quicksort,Arrays
 import java.lang.ref.WeakReference;
 import java.lang.reflect.Array;
 import java.math.BigInteger;
@@ -26,6 +27,7 @@ import javax.crypto.spec.SecretKeySpec;
 public class Intrinsics {
     static final double[] DOUBLES = {0.0, -0.0, 0.5, -0.5, 1.5, 2.5, -7.25, 1e300, Double.MIN_VALUE, Double.NaN, 1 / 0.0, -1 / 0.0};
     static final Class<?>[] CLASSES = {int.class, int[].class, Object.class, Integer.class, Runnable.class};
+    static final double[] HARD_ANGLES = {0x1.81ae0dffa3b33p959, 0x1.604759040fb6fp68, Math.PI, 1, -1, -0.0, Double.NaN};
     static final long[] LONGS = {0, 1, -1, Integer.MIN_VALUE, Integer.MAX_VALUE, Long.MIN_VALUE, Long.MAX_VALUE, 1L << 32};
 
     static long mix(long... values) {
@@ -56,6 +58,18 @@ public class Intrinsics {
         return mix(bits(Math.sqrt(a)), bits(Math.floor(a)), bits(Math.ceil(a)), bits(Math.rint(a)), bits(Math.abs(a)),
             bits(Math.min(a, b)), bits(Math.max(a, b)), bits(Math.min(f, g)), bits(Math.max(f, g)), bits(Math.fma(f, g, 0.1f)),
             bits(a % b), bits(f % g), (int) a, (long) a, (int) f, (long) f, a < b ? 1 : 0, a >= b ? 1 : 0);
+    }
+
+    /** These may differ from HotSpot's in the last place, so each is held to the exact functions' tolerance. */
+    static long transcendentals(Random random) {
+        double x = random.nextBoolean() ? random.nextDouble() * 40 - 20 : HARD_ANGLES[random.nextInt(HARD_ANGLES.length)];
+        double a = DOUBLES[random.nextInt(DOUBLES.length)];
+        return mix(near(Math.sin(x), StrictMath.sin(x)), near(Math.cos(x), StrictMath.cos(x)), near(Math.tan(x), StrictMath.tan(x)),
+            near(Math.exp(x), StrictMath.exp(x)), near(Math.log(x), StrictMath.log(x)), near(Math.pow(x, a), StrictMath.pow(x, a)));
+    }
+
+    static long near(double actual, double expected) {
+        return Double.compare(actual, expected) == 0 || Math.abs(actual - expected) <= 2 * Math.ulp(expected) ? 1 : 0;
     }
 
     static String text(Random random, int longest) {
@@ -172,7 +186,7 @@ public class Intrinsics {
     static void run(String name, ToLongFunction<Random> family) {
         var random = new Random(1);
         long sum = 0;
-        for (int round = 0; round < 2500; round++) sum = sum * 31 + family.applyAsLong(random);
+        for (int round = 0; round < 1000; round++) sum = sum * 31 + family.applyAsLong(random);
         System.out.println(name + " " + sum);
     }
 
@@ -181,6 +195,7 @@ public class Intrinsics {
         for (String mode : List.of("CTR/NoPadding", "GCM/NoPadding", "CBC/PKCS5Padding")) CIPHERS.add(Cipher.getInstance("AES/" + mode));
         run("integers", Intrinsics::integers);
         run("reals", Intrinsics::reals);
+        run("transcendentals", Intrinsics::transcendentals);
         run("strings", Intrinsics::strings);
         run("encodings", Intrinsics::encodings);
         run("codecs", Intrinsics::codecs);

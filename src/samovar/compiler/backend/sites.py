@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from samovar.compiler.backend.emitter import RARELY, Emitter
+from samovar.compiler.backend.emitter import RARELY, TYPES, Emitter
 from samovar.compiler.backend.liveness import Liveness, in_order
 from samovar.compiler.backend.objects import StackMaps
 from samovar.compiler.backend.states import Needs, States
@@ -76,7 +76,7 @@ class Sites:
 
         out.derived = {}
         out.references = {value: merge("%R", fast_references[value], name) for value, name in out.references.items()}
-        return merge("%R" if node.kind is REFERENCE else "i32", fast_result, slow_result) if fast_result else ""
+        return merge(TYPES[node.kind], fast_result, slow_result) if fast_result else ""
 
     def guard(self, condition: str, state: FrameState, trap: Trap) -> None:
         out = self._emitter

@@ -7,9 +7,12 @@ Math lets a VM use any implementation that is within an ulp. StrictMath is left 
 import math
 from collections.abc import Callable
 
-from samovar.lowlevel import build_time, extern, f32, noinline, snippet
+from samovar.lowlevel import build_time, extern, f32, noinline, reinterpret, snippet
+from samovar.spec.intrinsics import DECLINED
 
 Function = Callable[[float], float]
+
+LARGEST_ANGLE = 1e8  # Past this, the C library can be many ulps out near a multiple of a right angle.
 
 
 @extern
@@ -26,24 +29,44 @@ def c_power(base: float, exponent: float) -> float: ...
 
 @build_time
 def from_c(name: str) -> Function:
-    """The C library is out of a direct call's reach from compiled code, so the snippet calls a relay."""
+    """The C library is out of a direct call's reach from compiled code, so a snippet calls this relay."""
 
     def declaration(argument: float) -> float: ...
 
     def relay(argument: float) -> float:
         return declaration(argument)
 
-    def call(argument: float) -> float:
-        return relay(argument)
-
-    for function, prefix in ((declaration, "c"), (relay, "relay"), (call, "math")):
-        function.__name__ = function.__qualname__ = f"{prefix}_{name}"
+    declaration.__qualname__, relay.__qualname__ = f"c_{name}", f"relay_{name}"
     extern(name)(declaration)
-    noinline(relay)
-    return snippet(call)
+    return noinline(relay)
 
 
-math_sin, math_cos, math_tan, math_exp, math_log = map(from_c, ("sin", "cos", "tan", "exp", "log"))
+sine, cosine, tangent, exponential, logarithm = map(from_c, ("sin", "cos", "tan", "exp", "log"))
+
+
+@snippet
+def math_sin(angle: float) -> int:
+    return reinterpret(int, sine(angle)) if abs(angle) < LARGEST_ANGLE else DECLINED
+
+
+@snippet
+def math_cos(angle: float) -> int:
+    return reinterpret(int, cosine(angle)) if abs(angle) < LARGEST_ANGLE else DECLINED
+
+
+@snippet
+def math_tan(angle: float) -> int:
+    return reinterpret(int, tangent(angle)) if abs(angle) < LARGEST_ANGLE else DECLINED
+
+
+@snippet
+def math_exp(exponent: float) -> float:
+    return exponential(exponent)
+
+
+@snippet
+def math_log(number: float) -> float:
+    return logarithm(number)
 
 
 @noinline

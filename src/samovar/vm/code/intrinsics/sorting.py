@@ -38,7 +38,7 @@ def sort_by_rank(kind: type[T], values: Ptr[T], count: int, greatest: Const[floa
         copy[position] = values[position]
     padded = count + RANKING_STEP - 1 & -RANKING_STEP
     for position in range(count, padded):
-        copy[position] = greatest
+        copy[position] = greatest  # type: ignore[assignment]
     for position in range(count):
         rank = 0
         for start in range(0, padded, RANKING_STEP):
