@@ -12,6 +12,7 @@ OPTIONS = (
     "-max-registers-for-gc-values=1000",
     "-restrict-statepoint-remat",  # Recomputing its values just before it could need more registers than there are.
     "-enable-patchpoint-liveness=false",  # It is not needed, and aborts near floating point.
+    "-large-interval-freq-threshold=32",  # Coalescing is quadratic in a method with hundreds of slow paths.
     # Weights come from a profile. Keep a branch that is mostly one way, and keep each guard a branch of its own.
     "-predictable-branch-threshold=85",
     "-simplifycfg-branch-fold-threshold=0",

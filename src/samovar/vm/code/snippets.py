@@ -14,8 +14,7 @@ from samovar.vm.heap.objects import array_size
 from samovar.vm.linking.classes import SECONDARY, Class, class_of, class_of_mirror
 from samovar.vm.linking.dispatch import cached_selection
 from samovar.vm.linking.subtypes import has_primary_super, has_secondary_super
-from samovar.vm.threads.held import NESTED
-from samovar.vm.threads.monitors import release, try_unlock
+from samovar.vm.threads.monitors import try_unlock, unlock_buried
 from samovar.vm.threads.safepoints import world
 from samovar.vm.threads.thread import Thread
 
@@ -121,16 +120,6 @@ def mirror_of(klass: Class) -> Ref:
 @snippet
 def mirrored_class(mirror: Ref) -> Class:
     return class_of_mirror(mirror)
-
-
-@detour
-def unlock_buried(thread: Thread, holder: Ref) -> bool:
-    entry = thread.held.newest(holder)
-    if entry:
-        if entry[0] & NESTED == 0:
-            release(holder)
-        thread.held.remove(entry)
-    return bool(entry)
 
 
 @snippet

@@ -7,7 +7,7 @@ to sleep sets that bit, fences all threads, and tries once more: so either it se
 from __future__ import annotations
 
 import samovar.vm.exceptions as exceptions
-from samovar.lowlevel import Ref, cold, compiler_fence, inline, likely, snippet, u64, unlikely
+from samovar.lowlevel import Ref, cold, compiler_fence, detour, inline, likely, snippet, u64, unlikely
 from samovar.vm.threads.fences import fence_all_threads
 from samovar.vm.threads.held import NESTED
 from samovar.vm.threads.known import ThreadStatus, showing_status
@@ -78,8 +78,8 @@ def lock(obj: Ref) -> None:
 
 @inline
 def unlock(obj: Ref) -> None:
-    if unlikely(not try_unlock(current_thread(), obj)):
-        unlock_out_of_order(current_thread(), obj)
+    if unlikely(not try_unlock(current_thread(), obj)) and not unlock_buried(current_thread(), obj):
+        raise not_owner()
 
 
 def holds_lock(obj: Ref) -> bool:
@@ -90,14 +90,16 @@ def not_owner() -> exceptions.Thrown:
     return exceptions.java_error("java/lang/IllegalMonitorStateException", "current thread is not owner")
 
 
-@cold
-def unlock_out_of_order(thread: Thread, obj: Ref) -> None:
+@detour
+def unlock_buried(thread: Thread, obj: Ref) -> bool:
+    """Leave a monitor that was not the last one entered. False if the thread does not hold it."""
     entry = thread.held.newest(obj)
     if not entry:
-        raise not_owner()
+        return False
     if entry[0] & NESTED == 0:
         release(obj)
     thread.held.remove(entry)
+    return True
 
 
 def unlock_everything(thread: Thread) -> None:
