@@ -39,8 +39,8 @@ def array_length(array: Ref) -> int:
 @snippet
 def before_store(mutator: Mutator, slot: Ptr[Ref]) -> None:
     """Whatever was reachable when marking began must be marked, so log what this store overwrites."""
-    if unlikely(mutator.marking):
-        log_reference(mutator, slot[0])
+    if unlikely(mutator.marking) and (overwritten := slot[0]):
+        log_reference(mutator, overwritten)
 
 
 @snippet

@@ -6,11 +6,14 @@ into it would go unrecorded.
 
 from __future__ import annotations
 
+from samovar.lowlevel import prefetch
 from samovar.vm.heap.cards import note_object
 from samovar.vm.heap.objects import extent_at
 from samovar.vm.heap.regions import LARGE, OLD, YOUNG, YOUNG_LARGE, Region, regions_in_use
 from samovar.vm.heap.roots import registry
 from samovar.vm.heap.space import clean_cards
+
+LOOKAHEAD = 1024
 
 
 def can_adopt() -> bool:
@@ -32,6 +35,7 @@ def adopt_young_regions() -> None:
 def _note_objects(region: Region) -> None:
     at = region.start
     while at < region.top:
+        prefetch(at + LOOKAHEAD)
         size = extent_at(at)
         note_object(at, size)
         at += size
