@@ -66,6 +66,7 @@ from samovar.vm.heap.survival import AGES, OLD_AGE, survival
 
 LOOKAHEAD = 256  # Objects made together tend to survive together, so this much further on is fetched early.
 LARGE_TENURING_AGE = 8  # A large array of primitives costs little to keep young, where it dies soonest.
+LARGEST_RESCANNED = 4 << 20
 REFILLS_BEFORE_HELP = 4  # A smaller collection is over before a helper wakes.
 
 
@@ -191,13 +192,14 @@ class Evacuator(Struct):
         with space.lock:
             if region.state != THREATENED_LARGE:
                 return
-            region.age += 1
-            if is_leaf:
-                region.become(YOUNG_LARGE if region.age < LARGE_TENURING_AGE and not survival.tenures_all else LARGE)
-                return
-            clean_cards(region.start, region.top)
-            region.become(LARGE)
-        self.unscanned.append(ref.bits)
+            if _stays_young(region, is_leaf):
+                region.age += 1
+                region.become(YOUNG_LARGE)
+            else:
+                clean_cards(region.start, region.top)
+                region.become(LARGE)
+        if not is_leaf:
+            self.unscanned.append(ref.bits)
 
     def drain(self) -> None:
         """Scan the objects that this worker has copied, and those that they reach."""
@@ -267,6 +269,13 @@ class Evacuator(Struct):
     def revive(self, slot: Ptr[Ref]) -> None:
         self.visit_rarely(slot, is_old=True)
         self.drain()
+
+
+def _stays_young(large: Region, is_leaf: bool) -> bool:
+    """Once old, a dead array would keep its young elements alive. While young, it is scanned whole each time."""
+    if is_leaf:
+        return large.age < LARGE_TENURING_AGE and not survival.tenures_all
+    return large.used <= LARGEST_RESCANNED and survival.next_age(large.age) != OLD_AGE
 
 
 def is_unreached(ref: Ref) -> bool:
