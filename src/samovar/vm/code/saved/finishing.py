@@ -6,13 +6,24 @@ classes and profiles as the program left them, and saves the results.
 
 from __future__ import annotations
 
-from samovar.lowlevel import List, Span, bytes_of, libc, local, local_array, scratch_scope, write_text
+from samovar.lowlevel import (
+    List,
+    Span,
+    bytes_of,
+    fill_bytes,
+    libc,
+    local,
+    local_array,
+    scratch_scope,
+    size_of,
+    write_text,
+)
 from samovar.spec.questions import Message
 from samovar.vm.code.conversation.answer import answer
 from samovar.vm.code.conversation.descriptions import describe_profile
 from samovar.vm.code.conversation.handles import handles
-from samovar.vm.code.conversation.process import process
-from samovar.vm.code.conversation.serving import converse, has_compiler, server
+from samovar.vm.code.conversation.process import Process, process
+from samovar.vm.code.conversation.serving import Server, converse, has_compiler, server
 from samovar.vm.code.flags import USE_COMPILER_PROCESS
 from samovar.vm.code.queueing import Request
 from samovar.vm.code.saved import files
@@ -110,8 +121,9 @@ def start_workers(backlog: List[Request], descriptor: int, count: int) -> None:
         number += 1
     if not PROGRESS_FILE.given:
         alarm(TIME_LIMIT.value)
-    shelf.own.open(True)  # Its own, since a lock belongs to an open file.
-    process.pid, process.is_dismissed = 0, False
+    shelf.reopen()
+    fill_bytes(server, 0, size_of(Server))  # The broker's thread may have been in the middle of a compilation.
+    fill_bytes(process, 0, size_of(Process))
     for position in range(number, len(backlog), count):
         if not has_compiler():
             break

@@ -26,7 +26,6 @@ from samovar.vm.linking.resolution import resolve_class, resolve_field
 
 CLASS_LOADER = KnownClass("java/lang/ClassLoader")
 SYSTEM_LOADER = CLASS_LOADER.field("scl", "Ljava/lang/ClassLoader;")
-CALL_SITE = KnownClass("java/lang/invoke/CallSite")
 LAMBDA_FACTORY = "java/lang/invoke/LambdaMetafactory"
 HARMLESS_FACTORIES = (
     "java/lang/invoke/StringConcatFactory",
@@ -99,12 +98,6 @@ def prepare_linked(klass: Class) -> None:
         link_class(klass)
 
 
-def has_started_linking() -> bool:
-    """The classes behind method handles initialize each other in a cycle, which two threads must not enter at once."""
-    call_site = CALL_SITE.peek()
-    return call_site is not None and call_site.is_initialized
-
-
 def is_harmless_site(holder: Class, index: int) -> bool:
     pool = holder.pool
     bootstrap = pool.handle_member_index(pool.bootstrap_at(index).handle_index)
@@ -120,13 +113,11 @@ def prepare_call(caller: Method, bci: int) -> None:
     if not may_load(holder.loader):
         return
     if caller.code[bci] == Op.INVOKEDYNAMIC:
-        if has_started_linking() and is_harmless_site(holder, index):
+        if is_harmless_site(holder, index):
             link_class(holder)
             link_call_site(caller, bci)
     elif prepare_class(holder, holder.pool.member_class_index(index)):
-        referenced = holder.pool.class_name_at(holder.pool.member_class_index(index)).text
-        if has_started_linking() or not referenced.startswith("java/lang/invoke/"):
-            link_call_site(caller, bci)
+        link_call_site(caller, bci)
 
 
 def prepare_lambda(host: Class, birthplace: int) -> None:

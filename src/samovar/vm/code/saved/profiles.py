@@ -33,8 +33,8 @@ from samovar.vm.classfile.members import Method
 from samovar.vm.code.conversation.answer import answer
 from samovar.vm.code.conversation.handles import handles
 from samovar.vm.code.saved.identities import PROFILE, census, subject_of
+from samovar.vm.code.saved.saving import buffer
 from samovar.vm.code.saved.shelf import EVERY_APPLICATION, shelf
-from samovar.vm.code.saved.store import Buffer
 
 HEADER_LENGTH = 3  # Of a site's numbers: its bci, its type and its length.
 FIRST_ROW = 2  # Of TYPES' counts, after the others and the nulls.
@@ -64,27 +64,26 @@ class History(Struct):
 
 class Histories(Struct):
     by_subject: Inline[Dict[int, History]]
-    buffer: Inline[Buffer]
 
     def of(self, subject: int, invocations: int) -> History:
         history = self.by_subject.get(subject)
         if history is None:
             history = new(History, saved_weight=-1)
             self.by_subject[subject] = history
-            if shelf.read(subject, shelf.application, self.buffer) or (
-                invocations < THIN_PROFILE and shelf.read(subject, EVERY_APPLICATION, self.buffer)
+            if shelf.read(subject, shelf.application, buffer) or (
+                invocations < THIN_PROFILE and shelf.read(subject, EVERY_APPLICATION, buffer)
             ):
-                saved = reinterpret(Ptr[int], self.buffer.content)
+                saved = reinterpret(Ptr[int], buffer.content)
                 history.earlier = Span[int](new_array(int, saved[0]), saved[0])
                 copy_bytes(history.earlier.start, saved + 1, saved[0] * size_of(int))
         return history
 
     def save(self, subject: int, numbers: Span[int]) -> None:
-        self.buffer.clear()
-        saved = reinterpret(Ptr[int], self.buffer.grow((len(numbers) + 1) * size_of(int)))
+        buffer.clear()
+        saved = reinterpret(Ptr[int], buffer.grow((len(numbers) + 1) * size_of(int)))
         saved[0] = len(numbers)
         copy_bytes(saved + 1, numbers.start, len(numbers) * size_of(int))
-        shelf.write(subject, True, self.buffer)
+        shelf.write(subject, True, buffer)
 
 
 histories = static(Histories)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from samovar.lowlevel import scratch_scope, static
+from samovar.lowlevel import scratch_scope, thread_static
 from samovar.vm.code.conversation.words import Words
 from samovar.vm.code.queueing import Request, Verdict
 from samovar.vm.code.saved.entries import Content, Entry, begin_entry, entry_in, pack_entry
@@ -14,7 +14,7 @@ from samovar.vm.launch.statistics import counter
 SAVED = counter("compiler", "saved")
 UNSAVED = counter("saved_code", "unsaved")
 
-buffer = static(Buffer)
+buffer = thread_static(Buffer)
 
 
 def saved_entry(request: Request) -> Entry | None:

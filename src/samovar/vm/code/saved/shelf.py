@@ -5,7 +5,21 @@ A record is filed under its application, and may also be filed for all. An appli
 
 from __future__ import annotations
 
-from samovar.lowlevel import Inline, Mutex, Span, Struct, keep, libc, local, local_array, scratch_scope, static, u64
+from samovar.lowlevel import (
+    Inline,
+    Mutex,
+    Span,
+    Struct,
+    fill_bytes,
+    keep,
+    libc,
+    local,
+    local_array,
+    scratch_scope,
+    size_of,
+    static,
+    u64,
+)
 from samovar.vm.code.saved import files
 from samovar.vm.code.saved.files import Status
 from samovar.vm.code.saved.hashing import combine, hash_text
@@ -37,6 +51,11 @@ class Shelf(Struct):
             if not self.is_open:
                 self.open_stores()
                 self.is_open = True
+
+    def reopen(self) -> None:
+        """In a fork, which needs its own file, since a file's lock is shared by all who inherit it."""
+        fill_bytes(self.lock, 0, size_of(Mutex))
+        self.own.open(True)
 
     def open_stores(self) -> None:
         self.own.descriptor = self.borrowed.descriptor = -1
@@ -79,7 +98,7 @@ class Shelf(Struct):
         keys = local_array(int, 2)
         keys[0] = combine(subject, self.application)
         keys[1] = combine(subject, EVERY_APPLICATION)
-        with scratch_scope(), blocked():
+        with scratch_scope(), blocked(), self.lock:
             if self.own.is_writable and not self.is_tidy:
                 self.is_tidy = True
                 self.remove_old_stores()

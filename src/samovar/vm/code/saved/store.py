@@ -138,7 +138,7 @@ class Store(Struct):
         return is_read and buffer.seal.checksum == checksum_of(buffer.seal, slot.size)
 
     def write(self, keys: Span[int], subject: int, buffer: Buffer) -> bool:
-        """One thread of a process may write."""
+        """One thread of a process may write at a time."""
         buffer.seal.subject = subject
         buffer.seal.checksum = checksum_of(buffer.seal, buffer.size)
         if not self.is_writable or buffer.size > min(LARGEST_RECORD, self.limit // 4) or not self.lock():
