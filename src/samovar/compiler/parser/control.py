@@ -15,7 +15,6 @@ from samovar.compiler.profile import BRANCH, ENOUGH_SAMPLES, SWITCH
 from samovar.spec.opcodes import Op
 from samovar.spec.traps import Reason
 
-LEAST_PROBABILITY = 0.002
 PREDICATES = ("eq", "ne", "slt", "sge", "sgt", "sle")  # In the order of the opcodes.
 PUSH_INT, GOTO, IFEQ = int(Op.SIPUSH), int(Op.GOTO), int(Op.IFEQ)
 
@@ -63,7 +62,8 @@ def _drop(scope: Scope, slots: int) -> None:
 
 
 def _probability(count: int, total: int) -> float:
-    return min(max((count + 0.5) / (total + 1), LEAST_PROBABILITY), 1 - LEAST_PROBABILITY)
+    """Never quite 0 or 1."""
+    return (count + 0.5) / (total + 1)
 
 
 def _may_prune(scope: Scope, bci: int) -> bool:

@@ -19,7 +19,7 @@ from samovar.vm.threads.safepoints import all_threads, stopped_world, world
 from samovar.vm.threads.thread import Activity, Thread, current_thread
 
 RECOMPILE_MILLIS = flag(
-    "RecompileAfterMillis", 16, "Compile code again, with more inlining, once it has run this long. Never, if 0."
+    "RecompileAfterMillis", 32, "Compile code again, with more inlining, once it has run this long. Never, if 0."
 )
 NANOS_PER_MILLISECOND = 1_000_000
 SHORTEST_INTERVAL = 2 * NANOS_PER_MILLISECOND
