@@ -34,6 +34,7 @@ from samovar.lowlevel import (
 )
 from samovar.vm.agents.events import Callbacks, Environment, agents
 from samovar.vm.classfile.symbols import known_symbol, lookup
+from samovar.vm.code.saved.meddling import permission
 from samovar.vm.heap.objects import size_of_object
 from samovar.vm.heap.snapshot import log_shared
 from samovar.vm.heap.strings import new_string
@@ -94,6 +95,8 @@ def is_tool_version(version: int) -> bool:
 
 def new_environment() -> Environment:
     environment = new(Environment, functions=function_table)
+    permission.has_seen_meddling = True  # An agent sees when each class is loaded.
+    permission.may_load = False
     with agents.lock:
         if agents.first is None:
             for position in range(FUNCTION_COUNT):

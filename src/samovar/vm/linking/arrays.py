@@ -28,8 +28,7 @@ from samovar.vm.linking.creation import allocate_class, kept_classes
 from samovar.vm.linking.failures import ILLEGAL_ARGUMENT, stop_if_peeking
 from samovar.vm.linking.known import KnownClass
 from samovar.vm.linking.layout import lay_out_elements
-from samovar.vm.linking.loaders import list_defined_class
-from samovar.vm.linking.mirrors import PROTECTION_DOMAIN, create_mirror
+from samovar.vm.linking.mirrors import PROTECTION_DOMAIN, create_mirror, list_defined_class
 from samovar.vm.linking.subtypes import record_supertypes, secondary_supertypes
 
 MAX_DIMENSIONS = 255

@@ -31,9 +31,9 @@ from samovar.vm.linking.failures import LINKAGE, site_being_linked
 from samovar.vm.linking.homes import note_growth
 from samovar.vm.linking.layout import lay_out_instances
 from samovar.vm.linking.libraries import STANDARD_OUTPUT
-from samovar.vm.linking.loaders import list_defined_class, package_in, package_name_of
+from samovar.vm.linking.loaders import package_in, package_name_of
 from samovar.vm.linking.messages import category_text, loader_text, origin_text
-from samovar.vm.linking.mirrors import create_mirror
+from samovar.vm.linking.mirrors import create_mirror, list_defined_class
 from samovar.vm.linking.subtypes import is_subtype, record_supertypes
 from samovar.vm.linking.supertypes import check_supertypes, load_supertypes
 from samovar.vm.linking.vtables import plan_vtable
@@ -57,7 +57,7 @@ def define_class(name: Symbol | None, loader: Loader, content: Span[u8], domain:
         wanted = transformed(expected_name, loader, content, domain)
         is_original = wanted.start == content.start
         file = parse_class(wanted, loader.arena, origin_in(loader, is_from_jdk and is_original), expected_name)
-        if loader.is_builtin:
+        if loader.is_builtin and not is_from_jdk:
             note_definition(file.name.text, source)
         klass = derive_class(file, file.name, loader, domain)
         existing = record_class(klass, loader)

@@ -62,13 +62,6 @@ def recorded_class(name: Symbol, loader: Loader) -> Class | None:
         return loader.classes.get(name)
 
 
-def list_defined_class(klass: Class) -> None:
-    with klass.loader.lock:
-        klass.next_in_loader = klass.loader.first_class
-        release_fence()
-        klass.loader.first_class = klass
-
-
 def package_name_of(class_name: str) -> str:
     return class_name[: max(class_name.rfind("/"), 0)]
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from samovar.lowlevel import NULL, Ref, u32
+from samovar.lowlevel import NULL, Ref, release_fence, u32
 from samovar.vm.classfile.members import ACC_ABSTRACT, ACC_FINAL, ACC_PRIVATE, ACC_PROTECTED, ACC_PUBLIC
 from samovar.vm.heap.access import field_at
 from samovar.vm.heap.allocation import new_mirror
@@ -59,6 +59,16 @@ def module_object(module: Module) -> Ref:
 
 def adopt_module_object(module: Module) -> None:
     """Tell the classes that were defined before their module had an object."""
-    for klass in module.loader.defined_classes():
-        if klass.module is module:
-            MODULE.set(klass.mirror, module_object(module))
+    with module.loader.lock:
+        for klass in module.loader.defined_classes():
+            if klass.module is module:
+                MODULE.set(klass.mirror, module_object(module))
+
+
+def list_defined_class(klass: Class) -> None:
+    with klass.loader.lock:
+        klass.next_in_loader = klass.loader.first_class
+        release_fence()
+        klass.loader.first_class = klass
+        if klass.mirror:  # Its module may have got an object since the mirror was made.
+            MODULE.set(klass.mirror, module_object(klass.module))

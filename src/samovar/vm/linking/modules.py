@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from samovar.lowlevel import List, Mutex, Ref, reinterpret, scratch_scope, static
+from samovar.lowlevel import List, Mutex, Ref, reinterpret, release_fence, scratch_scope, static
 from samovar.vm.archive.journal import Operation, record_call
 from samovar.vm.classfile.symbols import Symbol, intern, lookup
 from samovar.vm.exceptions import java_error
@@ -80,9 +80,12 @@ def define_module(java_module: Ref, is_open: bool, version: Ref, location: Ref, 
         if module is not java_base:
             for index in range(count):
                 check_new_package(internal_name(load_element(packages, index)), module)
-        module.object = loader.roots.add(java_module)
         for index in range(count):
             package_in(internal_name(load_element(packages, index)), module)
+        # Once java.base has an object, other threads expect to find all its packages.
+        root = loader.roots.add(java_module)
+        release_fence()
+        module.object = root
         VM_MODULE.set(java_module, reinterpret(int, module))
         if module is java_base:
             adopt_module_object(module)
