@@ -19,16 +19,17 @@ class Budget(NamedTuple):
     large_graph: int  # and a large one.
     bulky_callee: int  # The nodes of a callee's own graph beside which a call is cheap.
     large_heat: float  # That a large callee needs.
+    large_size: int  # The most bytecode that it may have.
 
 
-FIRST = Budget(small_graph=1200, large_graph=600, bulky_callee=200, large_heat=0.25)
-THOROUGH = Budget(small_graph=2500, large_graph=1500, bulky_callee=500, large_heat=0.15)
+LARGE_SIZE = 325
+FIRST = Budget(small_graph=1200, large_graph=600, bulky_callee=200, large_heat=0.25, large_size=LARGE_SIZE)
+THOROUGH = Budget(small_graph=2500, large_graph=1500, bulky_callee=500, large_heat=0.15, large_size=2 * LARGE_SIZE)
 FORCED_BUDGET = 4000
 # Sizes of callees, in bytes of bytecode.
 ACCESSOR_SIZE = 6
 TRIVIAL_SIZE = 12
 SMALL_SIZE = 36
-LARGE_SIZE = 325
 SMALL_HEAT = 0.03
 SPECIALIZING_ALLOWANCE = 2
 LONG_RUN = 24  # Iterations for each call.
@@ -87,7 +88,7 @@ def _fits(budget: Budget, nodes: int, target: JavaMethod, arguments: list[Node],
         return False
     if target.size <= SMALL_SIZE:
         return nodes < budget.small_graph and heat >= SMALL_HEAT
-    return is_hot and target.size <= LARGE_SIZE and nodes + target.size < budget.large_graph * allowance
+    return is_hot and target.size <= budget.large_size and nodes + target.size < budget.large_graph * allowance
 
 
 def _runs_long(scope: Scope, target: JavaMethod) -> bool:
