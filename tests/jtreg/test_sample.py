@@ -15,7 +15,7 @@ SAMPLE = """
     java/lang/Thread/virtual/ThreadLocals.java java/lang/Thread/virtual/Reflection.java
     java/util/concurrent/CountDownLatch/Basic.java java/util/concurrent/atomic/Serial.java
     runtime/verifier/TestANewArray.java runtime/verifier/VerifyProtectedConstructor.java
-    compiler/c2/Test6661918.java compiler/c2/Test6805724.java
+    compiler/c2/Test6661247.java compiler/c2/Test6805724.java
 """.split()
 
 
