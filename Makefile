@@ -9,7 +9,7 @@ INSTALLED := .venv/installed
 demo: $(INSTALLED)
 	$(BIN)/samovar run examples/Mandelbrot.java
 
-test: SELECTION = -m 'not external'
+test: SELECTION = -m 'not external and not long'
 test test-all: $(INSTALLED)
 	$(BIN)/samovar run -version
 	$(BIN)/pytest --numprocesses auto $(SELECTION) $(ARGS)

@@ -23,7 +23,9 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help="a program, job, group or .java file (general)")
     parser.add_argument("--list", action="store_true", help="list the groups, programs and jobs")
-    parser.add_argument("--packages", action="store_true", help="list the Debian packages that the jobs need")
+    parser.add_argument(
+        "--packages", action="store_true", help="list the Debian packages that the named jobs, or all, need"
+    )
     parser.add_argument("--java", metavar="'ARGS'", help="any arguments of java, with absolute paths, as a workload")
     parser.add_argument("--runs", type=int, default=3, help="runs on each VM; figures are medians (3)")
     parser.add_argument("--seconds", type=float, default=3, help="how long a program repeats its round (3)")
@@ -73,7 +75,8 @@ def main() -> int:
             print(f"{group:12}{' '.join(members)}")
         return 0
     if arguments.packages:
-        print(*sorted({package for job in ALL_JOBS.values() for package in job.packages}))
+        jobs = [job for name, job in ALL_JOBS.items() if name in arguments.names or not arguments.names]
+        print(*sorted({package for job in jobs for package in job.packages}))
         return 0
     workloads = [workload for name in arguments.names for workload in find_workloads(name)]
     if arguments.java:

@@ -22,7 +22,8 @@ public class Hot {
 
 
 def run(*command, cwd):
-    env = clean_environment() | {"SAMOVAR_CACHE": str(cwd / "cache"), "SAMOVAR_LIBRARY": ""}
+    """The usual cache is kept, so that a build finds the object files of the checkout's."""
+    env = clean_environment() | {"SAMOVAR_LIBRARY": ""}
     done = subprocess.run(list(map(str, command)), cwd=cwd, env=env, capture_output=True, text=True, timeout=900)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout

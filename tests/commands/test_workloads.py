@@ -16,6 +16,12 @@ MIB = 1 << 20
 TIMEOUT = 300
 SILENT = ("javac", "ant", "maven", "plantuml", "antlr")  # Their results are files, or their exit status.
 STRESSED_JOBS = ("javac", "rhino", "h2", "sat4j")
+QUICK_APPLICATIONS = ("ant", "junit", "netty", "jython")
+SLOW_PROGRAMS = ("Cache", *PROGRAM_GROUPS["virtual"], *PROGRAM_GROUPS["interfaces"])
+
+
+def long_if(is_long, name):
+    return pytest.param(name, marks=[pytest.mark.long] if is_long else [])
 
 
 def check_workload(name, modes, samovar, hotspot, statistics):
@@ -31,12 +37,14 @@ def check_workload(name, modes, samovar, hotspot, statistics):
             actual = prepared.run(samovar.java, [*mode, f"-XX:StatsFile={statistics}"], TIMEOUT)
             assert not actual.failure, f"{mode}: {actual.failure}"
             assert actual.digest == expected.digest, mode
-            assert json.loads(statistics.read_text())["compiler"]["failed"] == 0, mode
+            counters = json.loads(statistics.read_text())["compiler"]
+            assert counters["failed"] == 0, mode
+            assert counters["compiled"] > 0 or name not in STRESSED_JOBS, mode
 
 
-@pytest.mark.parametrize("name", [name for name in PROGRAMS if name not in PROGRAM_GROUPS["virtual"]])
+@pytest.mark.parametrize("name", [long_if(name in SLOW_PROGRAMS, name) for name in PROGRAMS])
 def test_program(name, samovar, hotspot, tmp_path):
-    check_workload(name, [["-Xint", "-Dseconds=0"], ["-Dseconds=2"]], samovar, hotspot, tmp_path / "statistics.json")
+    check_workload(name, [["-Xint", "-Dseconds=0"], ["-Dseconds=1"]], samovar, hotspot, tmp_path / "statistics.json")
 
 
 @pytest.mark.parametrize("name", STRESSED_JOBS)
@@ -45,7 +53,9 @@ def test_job(name, samovar, hotspot, tmp_path):
 
 
 @pytest.mark.external
-@pytest.mark.parametrize("name", [name for name in ALL_JOBS if name not in STRESSED_JOBS])
+@pytest.mark.parametrize(
+    "name", [long_if(name not in QUICK_APPLICATIONS, name) for name in ALL_JOBS if name not in STRESSED_JOBS]
+)
 def test_application(name, samovar, hotspot, tmp_path):
     check_workload(name, [[]], samovar, hotspot, tmp_path / "statistics.json")
 

@@ -31,6 +31,7 @@ def run_job(vm, folder):
 
 
 @pytest.mark.external
+@pytest.mark.long
 @pytest.mark.skipif(importlib.util.find_spec("pyspark") is None, reason="pyspark is not installed")
 def test_shuffle_join_and_aggregate(samovar, hotspot, tmp_path):
     expected, actual = run_job(hotspot, tmp_path / "hotspot"), run_job(samovar, tmp_path / "samovar")
