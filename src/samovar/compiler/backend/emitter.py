@@ -13,7 +13,7 @@ from samovar.compiler.graph.nodes import CONDITION, DOUBLE, FLOAT, INT, LONG, RE
 from samovar.spec.layout import REFERENCE_SHIFT, Kind
 
 TYPES = {CONDITION: "i1", INT: "i32", LONG: "i64", FLOAT: "float", DOUBLE: "double", REFERENCE: "%R"}
-THREAD = object()  # Its key among derived values.
+THREAD, MUTATOR = object(), object()  # Their keys among derived values.
 NEWEST = object()  # The key of the last object allocated, which is young until the next safepoint.
 RARELY = 1e-6
 WEIGHT_SCALE = 1 << 20
@@ -64,7 +64,7 @@ class Emitter:
         """Inline a subset function, and name its result."""
         template = self.snippets[name]
         if template.context:
-            arguments = (self.thread() if template.context == "thread" else self.snippet("mutator_of"), *arguments)
+            arguments = (self.thread() if template.context == "thread" else self._mutator(), *arguments)
         self.symbols.declare_all(template.declarations)
         prefix = self.fresh("s") + "."
         self.lines.append(template.text.format(*arguments, p=prefix, here=self.label))
@@ -80,6 +80,11 @@ class Emitter:
                 f"load ptr, ptr {self._thread_slot()}, {self.symbols.alias_tag('self')}"
             )
         return name
+
+    def _mutator(self) -> str:
+        if MUTATOR not in self.derived:
+            self.derived[MUTATOR] = self.snippet("mutator_of")
+        return self.derived[MUTATOR]
 
     def _thread_slot(self) -> str:
         reading = self.symbols.generation.read_thread_pointer

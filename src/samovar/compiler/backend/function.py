@@ -22,6 +22,7 @@ from samovar.targets.description import Machine
 
 FUNCTION_NAME = "method"
 THROW_PROBABILITY = 0.01
+OFTEN = 0.1  # Runs of a block for each run of the method.
 LOWERINGS: dict[op.Operation, arithmetic.Lowering] = {
     **arithmetic.LOWERINGS,
     **memory.LOWERINGS,
@@ -289,5 +290,6 @@ class FunctionWriter:
         if dispatch is Dispatch.VIRTUAL:
             selected = out.snippet("vtable_entry", klass, str(method.vtable_index))
         else:
-            selected = out.snippet("interface_target", klass, out.metadata_pointer(method))
+            search = "interface_target" if self._block.frequency >= OFTEN else "interface_target_by_call"
+            selected = out.snippet(search, klass, out.metadata_pointer(method))
         return out.emit(f"ptrtoint ptr {selected} to i64")

@@ -5,7 +5,19 @@ It supplies a first parameter that is called `thread` or `mutator` by itself.
 
 from __future__ import annotations
 
-from samovar.lowlevel import NULL, Address, Ptr, Ref, acquire_fence, detour, reinterpret, snippet, stack_pointer, u64
+from samovar.lowlevel import (
+    NULL,
+    Address,
+    Ptr,
+    Ref,
+    acquire_fence,
+    detour,
+    noinline,
+    reinterpret,
+    snippet,
+    stack_pointer,
+    u64,
+)
 from samovar.vm.classfile.members import Method
 from samovar.vm.code.routines import selector
 from samovar.vm.heap.copying import copy_references
@@ -16,7 +28,7 @@ from samovar.vm.linking.dispatch import cached_selection
 from samovar.vm.linking.subtypes import has_primary_super, has_secondary_super
 from samovar.vm.threads.monitors import try_unlock, unlock_buried
 from samovar.vm.threads.safepoints import world
-from samovar.vm.threads.thread import Thread
+from samovar.vm.threads.thread import Thread, current_thread
 
 
 @snippet
@@ -93,6 +105,17 @@ def may_use(thread: Thread, klass: Class) -> bool:
     is_usable = klass.is_initialized or klass.initializer == reinterpret(int, thread)
     acquire_fence()
     return is_usable
+
+
+@noinline
+def find_interface_target(klass: Class, method: Method) -> Method:
+    return interface_target(current_thread(), klass, method)
+
+
+@snippet
+def interface_target_by_call(klass: Class, method: Method) -> Method:
+    """For a site that seldom runs, where less code is worth more than less time."""
+    return find_interface_target(klass, method)
 
 
 @snippet
