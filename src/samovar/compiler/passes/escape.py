@@ -15,6 +15,7 @@ from samovar.compiler.passes.states import StateMapper, Value
 from samovar.spec.layout import ARRAY_BASE_OFFSET, KIND_SHIFTS, Kind
 
 LONGEST_ARRAY = 16
+UNBALANCED = "a method whose locks are not nested is only ever interpreted"
 MOST_ROUNDS = 3
 LOADS = (op.LOAD_FIELD, op.LOAD_ELEMENT)
 STORES = (op.STORE_FIELD, op.STORE_ELEMENT)
@@ -138,9 +139,18 @@ class Remover:
                         node.state = self._mapper.state(node.state)
             block.nodes = kept[:-1]
             self._at_end[block] = self._objects
+        self._check_locks()
         for phi, block, allocation, slot in self._phis:
             phi.inputs = [self._read(self._at_end[source].get(allocation), slot) for source in block.predecessors]
         return self.replacements
+
+    def _check_locks(self) -> None:
+        """Bytecode may hold a monitor a different number of times on paths that meet, though javac's never does."""
+        for block in self.graph.blocks:
+            first, *others = [self._at_end[source] for source in block.predecessors] or [{}]
+            for objects in others:
+                if any(objects.get(node, contents).locks != contents.locks for node, contents in first.items()):
+                    raise NotImplementedError(UNBALANCED)
 
     def _set(self, objects: Objects) -> None:
         if objects is not self._objects:
@@ -179,7 +189,10 @@ class Remover:
             return
         contents = self._objects[holder]
         if operation in LOCK_CHANGES:
-            self._set({**self._objects, holder: Contents(contents.values, contents.locks + LOCK_CHANGES[operation])})
+            locks = contents.locks + LOCK_CHANGES[operation]
+            if locks < 0:
+                raise NotImplementedError(UNBALANCED)
+            self._set({**self._objects, holder: Contents(contents.values, locks)})
             return
         slot = slot_of(node)
         assert slot is not None
