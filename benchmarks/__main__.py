@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 from benchmarks import caches, report
+from benchmarks.foreign import PORTS, emulated, foreign_jdk
 from benchmarks.jobs import MissingInputError
 from benchmarks.workloads import ALL_JOBS, GROUPS, Prepared, Run, Workload, find_workloads
 from samovar.toolchain.errors import SetupError
@@ -37,6 +38,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--cache", type=Path, metavar="DIR", help="with --warm, keep the cache here, for the next time")
     parser.add_argument("--aot", action="store_true", help="train an AOT cache for HotSpot first")
     parser.add_argument("--jdk", type=Path, metavar="DIR", help="the JDK that both VMs use")
+    parser.add_argument("--target", choices=PORTS, help="run both VMs for this machine, under qemu")
     parser.add_argument("--json", type=Path, metavar="FILE", help="also write the figures here")
     arguments = parser.parse_intermixed_args()
     if arguments.runs < 1:
@@ -48,8 +50,9 @@ def compare(workload: Workload, jdk: Path, home: Path, arguments: argparse.Names
     shared_flags = [f"-Dseconds={arguments.seconds}", *arguments.flag]
     hotspot: list[Run] = []
     samovar: list[Run] = []
-    with Prepared(workload, jdk) as prepared:
-        trained = caches.train_aot(prepared, jdk, shared_flags, arguments.timeout) if arguments.aot else []
+    emulator, peer = (emulated(arguments.target), foreign_jdk(arguments.target)) if arguments.target else ([], jdk)
+    with Prepared(workload, jdk, emulator) as prepared:
+        trained = caches.train_aot(prepared, peer, shared_flags, arguments.timeout) if arguments.aot else []
         hotspot_flags = [*trained, *arguments.hotspot_flag]
         for number in range(arguments.runs):
             folder = (arguments.cache or prepared.path("code")) if arguments.warm else prepared.path(f"code{number}")
@@ -57,7 +60,7 @@ def compare(workload: Workload, jdk: Path, home: Path, arguments: argparse.Names
             samovar_flags += arguments.samovar_flag
             if arguments.warm and number == 0:
                 caches.fill(prepared, home, [*shared_flags, *samovar_flags], arguments.timeout)
-            turns = (("HotSpot", jdk, hotspot_flags, hotspot), ("samovar", home, samovar_flags, samovar))
+            turns = (("HotSpot", peer, hotspot_flags, hotspot), ("samovar", home, samovar_flags, samovar))
             for vm, vm_home, flags, runs in turns:
                 run = prepared.run(vm_home / "bin/java", [*shared_flags, *flags], arguments.timeout)
                 runs.append(run)
@@ -82,7 +85,7 @@ def main() -> int:
     if arguments.java:
         workloads.append(Workload("java", lambda _work, _jdk: shlex.split(arguments.java)))
     jdk = find_jdk(arguments.jdk)
-    home = java_home(jdk, find_library(), lasting=True)
+    home = java_home(foreign_jdk(arguments.target) if arguments.target else jdk, find_library(arguments.target), lasting=True)
 
     figures: list[report.Figure] = []
     status = 0

@@ -77,7 +77,8 @@ def compiled_workload(main_class: str, sources: list[Path]) -> Workload:
 class Prepared:
     """A workload's inputs, made once by HotSpot. Every run gets a fresh copy of them, at the same path."""
 
-    def __init__(self, workload: Workload, jdk: Path) -> None:
+    def __init__(self, workload: Workload, jdk: Path, emulator: Sequence[str] = ()) -> None:
+        self.emulator = emulator  # The words that go before each run's launcher.
         self.folder = tempfile.TemporaryDirectory(prefix="samovar-benchmark-")
         self.inputs = Path(self.folder.name, "inputs")
         (self.inputs / "out").mkdir(parents=True)
@@ -103,7 +104,7 @@ class Prepared:
         work = Path(self.folder.name, "work")
         shutil.rmtree(work, ignore_errors=True)
         shutil.copytree(self.inputs, work)
-        measurement = measure([java, *FIXED_LOCALE, *flags, *self.arguments], work, timeout, linger)
+        measurement = measure([*self.emulator, java, *FIXED_LOCALE, *flags, *self.arguments], work, timeout, linger)
         digest = hashlib.sha256()
         for path in sorted((work / "out").rglob("*")):
             if path.is_file():

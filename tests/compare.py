@@ -11,7 +11,7 @@ import time
 from pathlib import Path
 
 from samovar.toolchain.errors import SetupError
-from tests.support.foreign import UnavailableError, foreign_vm
+from tests.support.foreign import foreign_vm
 from tests.support.programs import Program, has_main
 
 
@@ -45,5 +45,5 @@ def main(arguments):
 if __name__ == "__main__":
     try:
         sys.exit(main(sys.argv[1:]))
-    except (SetupError, UnavailableError, OSError) as error:
+    except (SetupError, OSError) as error:
         sys.exit(str(error))

@@ -1,12 +1,14 @@
 """The five encodings of the post-call NOP. The functions that the VM runs are run here as ordinary Python."""
 
 import importlib
+import re
 
 import capstone
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from samovar.lowlevel import i16, i32
 from samovar.targets.nops import Patching
 
 # How to disassemble each, and how every instruction of its NOP must begin.
@@ -58,20 +60,30 @@ def test_the_largest_fields_fit_and_larger_ones_write_nothing(name):
     assert nop.decode(code) == (nop.slot_limit - 1, nop.offset_limit - 1)
 
 
-@pytest.mark.parametrize("name", ["x86_64", "aarch64"])
+def destination_of(name, instructions):
+    """Where a call goes, by its ISA's own arithmetic."""
+    numbers = [
+        [int(number, 0) for number in re.findall(r"-?\b(?:0x[0-9a-f]+|\d+)\b", text)] for *_, text in instructions
+    ]
+    if name == "riscv64":  # auipc, jalr
+        return instructions[0][0] + i32(numbers[0][0] << 12) + sum(numbers[1])
+    if name == "ppc64le":  # bcl, mflr, addis, addi, mtctr, bctrl
+        return instructions[1][0] + (i16(numbers[2][-1]) << 16) + i16(numbers[3][-1])
+    return numbers[-1][-1]
+
+
+@each_target
 @quickly
 @given(distance=st.integers(-(1 << 24), 1 << 24))
-def test_the_deoptimization_patch_fills_the_nop_and_is_not_taken_for_one(name, distance):
+def test_the_deoptimization_patch_fits_its_hole_and_is_not_taken_for_a_nop(name, distance):
     generation = importlib.import_module(f"samovar.targets.{name}").CODE_GENERATION
     call = bytearray(generation.call_size)
     generation.write_call(call, 4 * distance)
     patch = bytes(generation.pass_result) + call
 
-    assert len(patch) == generation.nop.size
+    assert len(patch) == generation.nop.size or len(patch) == generation.nop.size + generation.patchpoints.after_size
     assert not generation.nop.is_at(patch)
-    disassembler = capstone.Cs(*ENCODINGS[name][:2])
     start = 1 << 32
-    (_, _, move, _), (address, _, mnemonic, destination) = disassembler.disasm_lite(patch, start)
-    assert move == "mov"
-    assert mnemonic in ("call", "bl")
-    assert int(destination.lstrip("#"), 16) == address + 4 * distance
+    instructions = list(capstone.Cs(*ENCODINGS[name][:2]).disasm_lite(patch, start))
+    assert instructions[-1][2] in ("call", "bl", "jalr", "bctrl", "brasl")
+    assert destination_of(name, instructions) == start + len(generation.pass_result) + 4 * distance

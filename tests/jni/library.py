@@ -1,4 +1,4 @@
-"""The native half of Probe.java, in the subset. Running this module builds it: `python library.py OUTPUT`.
+"""The native half of Probe.java, in the subset. Running this module builds it: `python library.py OUTPUT [ISA]`.
 
 Most of its functions pass their arguments straight to the JNI function of the same name, so the tests are in Java.
 """
@@ -24,6 +24,7 @@ from samovar.lowlevel import (
     local_array,
     markers,
     reinterpret,
+    select_target,
     signature,
     variable,
 )
@@ -31,7 +32,7 @@ from samovar.lowlevel.compiler.errors import CompileError
 from samovar.lowlevel.compiler.program import Program
 from samovar.lowlevel.compiler.units import Units
 from samovar.spec.jni import SLOTS
-from samovar.targets import machine
+from samovar.targets import machine, machine_named
 from samovar.toolchain.cache import cache_folder
 from samovar.toolchain.link import link_library
 from samovar.toolchain.objects import compile_modules
@@ -208,4 +209,5 @@ def build(output):
 
 
 if __name__ == "__main__":
+    select_target(machine_named(sys.argv[2]) if sys.argv[2:] else machine())
     build(Path(sys.argv[1]))

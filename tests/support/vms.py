@@ -42,6 +42,7 @@ class Vm:
             work.mkdir()
             options = (f"-XX:StatsFile={counters}", "-XX:-CompileAfterExit") if self.counts else ()
             flags = [f"{'' if tool == 'java' else '-J'}{option}" for option in options]
+            flags += ["-Dstdout.encoding=UTF-8"] if self.emulator else []  # A sysroot has no locales.
             empty_cache = {"SAMOVAR_SAVED_CODE": "on", "SAMOVAR_CACHE": folder}
             done = subprocess.run(
                 [*self.emulator, self.home / "bin" / tool, *flags, *map(str, arguments)],

@@ -40,13 +40,14 @@ class Outcome:
         return f"ok   {self.name} ({self.checks} checks)"
 
 
-def run_tests(jdk: Path, source: Path, flags: list[str]) -> list[Outcome]:
+def run_tests(jdk: Path, source: Path, flags: list[str], launcher: list[str] | None = None) -> list[Outcome]:
+    """`launcher` starts another VM than the one for `jdk`, such as a foreign one under an emulator."""
     if not source.is_file() or source.suffix != ".java":
         raise SetupError(f"{source} is not a Java source file")
     with tempfile.TemporaryDirectory(prefix="samovar-ir-") as name:
         folder = Path(name)
         _compile(jdk, source, folder, flags)
-        java = [str(samovar_java(jdk)), *DRIVER_FLAGS, *flags]
+        java = [*(launcher or [str(samovar_java(jdk))]), *DRIVER_FLAGS, *flags]
         interpreted, _ = _drive([*java, "-Xint"], folder)
         if not interpreted:
             raise SetupError(f"{source} has no method with @samovar.ir.Test")

@@ -42,6 +42,7 @@ from samovar.vm.heap.roots import Root
 from samovar.vm.interpreter.execution import Execution
 from samovar.vm.launch.flags import flag
 from samovar.vm.launch.statistics import counter
+from samovar.vm.threads.fences import fence_all_threads
 from samovar.vm.threads.safepoints import stopped_world
 from samovar.vm.threads.thread import this_thread
 
@@ -109,11 +110,18 @@ def install(blob: Span[u8], names: Span[u64], method: Method, entry_bci: int) ->
             relocate(code, relocation)
         for slot, site in enumerate(code.sites):
             fill_hole(code, slot, site)
-        GENERATION.flush_instructions(code.image, code.image + header.code_size)
+        make_executable(code.image, code.image + header.code_size)
         cache.list_blob(code)
         publish(code)
         announce(code, text_of(parts.next, header.listing_size))
         return code
+
+
+def make_executable(start: Address, end: Address) -> None:
+    """Have every processor see new instructions. On a weakly ordered one, only an interrupt discards stale ones."""
+    GENERATION.flush_instructions(start, end)
+    if GENERATION.reorders_stores:
+        fence_all_threads()
 
 
 def open_cache() -> bool:
@@ -131,7 +139,7 @@ def open_cache() -> bool:
     for position in range(len(GENERATION.save_registers)):
         stub[position] = GENERATION.save_registers[position]
     write_call(stub + len(GENERATION.save_registers), reinterpret(Address, deoptimize_at_trap))
-    GENERATION.flush_instructions(stub, cache.top)
+    make_executable(stub, cache.top)
     installer.trap_stub = stub
     open_selector()
     return True
@@ -242,7 +250,7 @@ def invalidate(code: CompiledCode) -> None:
             for position in range(len(GENERATION.pass_result)):
                 pc[position] = GENERATION.pass_result[position]
             write_call(pc + len(GENERATION.pass_result), reinterpret(Address, deoptimize_on_return))
-        GENERATION.flush_instructions(code.image, code.image + code.code_size)
+        make_executable(code.image, code.image + code.code_size)
         code.is_valid = False
     INVALIDATIONS.add()
 
