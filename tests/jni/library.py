@@ -58,12 +58,13 @@ def text(value: str) -> int:
 
 def forward(name, result):
     slot = SLOTS[name]
-    function_type = CFunction[[Env, int, int, int, int, int, float], result]
+    # Two spare words make room on the stack for the arguments, which some targets' variadic functions count on.
+    function_type = CFunction[[Env, int, int, int, int, int, float, int, int], result]
 
     @export(f"Java_Probe_{name}")
     @signature([int, int, int, int, int, float], result)
     def forwarder(env: Env, _klass: int, *arguments):
-        return reinterpret(function_type, env.functions[slot])(env, *arguments)
+        return reinterpret(function_type, env.functions[slot])(env, *arguments, 0, 0)
 
 
 for function_name in SLOTS:

@@ -68,7 +68,7 @@ MODELS = {
     ),
     "ppc64le": Model(
         any_fence=r"sync",
-        volatile_load=rf"\bsync; {FEW}lw[za]x? [^;]*; cmp[dw] [^;]*; bne- [^;]*; isync",
+        volatile_load=rf"\bsync; {FEW}lw[za]x? [^;]*; cmp[dw] [^;]*; {FEW}bne- [^;]*; isync",
         volatile_store=rf"\bsync; {FEW}stwx? ",
         store_fence=r"lwsync; ",
         lock=rf"\bsync; {ANY}stbcx\. {ANY}lwsync",
@@ -146,8 +146,8 @@ def test_interpreted_volatile_accesses_are_sequentially_consistent(name):
 @each_target
 def test_an_object_is_published_after_its_header_and_final_fields(name):
     model = MODELS[name]
-    stored_then_fenced = f"{model.store}{ANY}{model.store_fence}"
-    assert_has(stored_then_fenced * 2 + ANY + model.store, compiled(name)["publish"])
+    stored_then_fenced = f"{model.store}{ANY}{model.store_fence}{ANY}"
+    assert_has(stored_then_fenced * 2 + model.store, compiled(name)["publish"])
     assert_has(model.store_fence, in_library(name, "vm.interpreter.invokes.return_void"))
 
 

@@ -138,6 +138,7 @@ CODE_GENERATION = CodeGeneration(
     reenter=reenter,
     thread_pointer=thread_pointer,
     flush_instructions=flush_instructions,
+    unusable_features=("sve", "sme"),  # A scalable vector would give a frame no fixed size.
     has_absolute_immediates=False,
     pool_relocation=R_ABS32,
     read_thread_pointer=read_register("tpidr_el0"),

@@ -90,6 +90,7 @@ class CodeGeneration:
     # What LLVM is told.
     patchpoints: Patchpoints | None = None
     veneer: Veneer | None = None
+    unusable_features: tuple[str, ...] = ()  # Those that compiled Java must do without, even if the host has them.
     llvm_options: tuple[str, ...] = ()
     has_absolute_immediates: bool  # An instruction holds any 32-bit value. Otherwise such values go in a pool.
     pool_relocation: int  # The ELF type that fills 32 bits.

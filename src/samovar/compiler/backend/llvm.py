@@ -41,6 +41,7 @@ class Llvm:
                 llvm.set_option("samovar", option)
             if os.uname().machine == machine.name:
                 cpu, features = llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
+                features += "".join(f",-{feature}" for feature in machine.code_generation.unusable_features)
         self.features = frozenset(feature[1:] for feature in features.split(",") if feature.startswith("+"))
         target = llvm.Target.from_triple(machine.triple)
         self._machine = target.create_target_machine(cpu, features, opt=2, reloc="pic", codemodel=machine.code_model)
