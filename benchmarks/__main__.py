@@ -85,7 +85,9 @@ def main() -> int:
     if arguments.java:
         workloads.append(Workload("java", lambda _work, _jdk: shlex.split(arguments.java)))
     jdk = find_jdk(arguments.jdk)
-    home = java_home(foreign_jdk(arguments.target) if arguments.target else jdk, find_library(arguments.target), lasting=True)
+    home = java_home(
+        foreign_jdk(arguments.target) if arguments.target else jdk, find_library(arguments.target), lasting=True
+    )
 
     figures: list[report.Figure] = []
     status = 0

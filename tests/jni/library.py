@@ -49,7 +49,9 @@ class Env(Struct):
 
 @inline
 def call(env: Env, slot: int, a: int = 0, b: int = 0, c: int = 0, d: int = 0) -> int:
-    return reinterpret(CFunction[[Env, int, int, int, int], int], env.functions[slot])(env, a, b, c, d)
+    """The spare words make room on the stack for the arguments, which some targets' variadic functions count on."""
+    function = reinterpret(CFunction[[Env, int, int, int, int, int, int, int, int], int], env.functions[slot])
+    return function(env, a, b, c, d, 0, 0, 0, 0)
 
 
 def text(value: str) -> int:
@@ -58,7 +60,6 @@ def text(value: str) -> int:
 
 def forward(name, result):
     slot = SLOTS[name]
-    # Two spare words make room on the stack for the arguments, which some targets' variadic functions count on.
     function_type = CFunction[[Env, int, int, int, int, int, float, int, int], result]
 
     @export(f"Java_Probe_{name}")

@@ -1,4 +1,4 @@
-"""The whole VM on each foreign target. A short set always runs, and `make test-targets` adds the rest."""
+"""The whole VM on each foreign target. A short set always runs, and `make test-all` adds the rest."""
 
 import json
 import subprocess
@@ -19,7 +19,7 @@ from tests.values.test_value_classes import STRESS
 TESTS = Path(__file__).parent.parent
 SLOWEST_SECONDS = 900
 each_target = pytest.mark.parametrize("name", FOREIGN_NAMES)
-slow = pytest.mark.emulated
+slow = pytest.mark.long
 
 
 def compiled_run(name, program, *flags):
@@ -134,8 +134,11 @@ def test_workload_gives_hotspots_output(name, hotspot, workload, tmp_path):
     vm, counters, flags = vm_or_skip(name), tmp_path / "counters.json", ["-Dseconds=0", "-Dleaves=10000"]
     with Prepared(find_workloads(workload)[0], hotspot.home) as prepared:
         expected = prepared.run(hotspot.java, flags, SLOWEST_SECONDS)
+        prepared.emulator = vm.emulator
         waiting = [] if workload == "jython" else ["-Xbatch"]
-        actual = prepared.run(vm.java, [*flags, *waiting, f"-XX:StatsFile={counters}"], SLOWEST_SECONDS, vm.emulator)
+        actual = prepared.run(
+            vm.java, [*flags, *waiting, "-XX:-CompileAfterExit", f"-XX:StatsFile={counters}"], SLOWEST_SECONDS
+        )
     assert (actual.failure, actual.digest) == (None, expected.digest)
     compiler = json.loads(counters.read_text())["compiler"]
     assert compiler["failed"] == 0 and (compiler["compiled"] > 0 or workload == "Hello")
