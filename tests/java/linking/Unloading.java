@@ -1,4 +1,4 @@
-// mode: -Xcomp -Xmn2m -XX:InitiatingHeapOccupancyPercent=0
+// mode: -Xbatch -Xmn2m -XX:InitiatingHeapOccupancyPercent=0
 import java.lang.invoke.MethodHandles;
 import java.lang.ref.*;
 import java.util.concurrent.*;
