@@ -199,10 +199,8 @@ class Oracle:
     def is_initialized(self, klass: JavaClass) -> bool:
         return self._answer((INITIALIZED, klass.handle, 0, 0)) is not None
 
-    def late_class(self, klass: JavaClass) -> tuple[int, ...] | None:
-        """Where a class's state lies and what it must be, if code should test it. No code depends on the answer."""
-        state: tuple[int, ...] | None = self._answer((Question.LATE_CLASS, klass.handle, 0, 0))
-        return state
+    def is_late(self, klass: JavaClass) -> bool:
+        return self._answer((Question.LATE_CLASS, klass.handle, 0, 0)) is not None
 
     def is_initializing(self, klass: JavaClass) -> bool:
         return self._answer((Question.INITIALIZING, klass.handle, 0, 0)) is not None

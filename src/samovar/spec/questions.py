@@ -78,7 +78,7 @@ class Question(IntEnum):
     ACCESSOR = 25  # null, Accessor: method
     TWIN = 27  # method: its twin or null, then the class of the result and of each argument if that goes as cells
     # A hint: the class was initialized after the method got warm, so saved code must test its state.
-    LATE_CLASS = 26  # class: ; the offset of the state in a Class, and its value once initialized
+    LATE_CLASS = 26  # class: ; 1
     INITIALIZING = 28  # class: ; 1. Also a hint.
 
 

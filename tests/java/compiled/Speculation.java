@@ -86,6 +86,13 @@ public class Speculation {
     static int peekSlow() { return Slow.LAST; }
     static void readSlow() { System.out.println("another thread sees " + peekSlow()); }
 
+    static class Sheep implements Cloneable {
+        byte age = 3; long wool = 1L << 40; String name = "Dolly";
+        Sheep copy() throws CloneNotSupportedException { return (Sheep) super.clone(); }
+        int weigh() { return age + name.length() + (int) (wool >> 38); }
+    }
+    static class Ram extends Sheep { int[] horns = {4, 5}; @Override int weigh() { return super.weigh() + horns[1]; } }
+
     interface Case { int run(boolean unusual) throws Throwable; }
 
     /** Run the usual case until it is compiled, then the other until that is too, and then both. */
@@ -118,6 +125,7 @@ public class Speculation {
         check("cast", unusual -> cast(unusual ? new Object[] {null, 1, cell}[++effects % 3] : "text"));
         check("divide", unusual -> divide(Integer.MIN_VALUE, unusual ? ++effects % 3 - 1 : 3));
         check("compare", unusual -> compare(unusual ? Double.NaN : 1, 2));
+        check("clone", unusual -> (unusual ? new Ram() : new Sheep()).copy().weigh());
         check("handler", unusual -> caught(unusual ? -1 : 1));
         check("call site", unusual -> retargeted(unusual && ++effects % 200 == 0 ? effects : 0));
         Slow.OTHER.join();

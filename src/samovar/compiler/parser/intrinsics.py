@@ -7,11 +7,12 @@ from samovar.compiler.directory import STACK_KINDS
 from samovar.compiler.graph import operations as op
 from samovar.compiler.graph.entities import ACC_ABSTRACT, JavaClass, JavaMethod
 from samovar.compiler.graph.nodes import CONDITION, DOUBLE, FLOAT, INT, LONG, REFERENCE, VOID, Node
+from samovar.compiler.graph.operations import Access, Ordering
 from samovar.compiler.parser import arithmetic, memory, types, unsafe, values
 from samovar.compiler.parser.builder import Builder
 from samovar.compiler.parser.scope import Scope
 from samovar.compiler.parser.unsafe import Expansion
-from samovar.spec.layout import HEADER_SIZE, Kind
+from samovar.spec.layout import HEADER_SIZE, OBJECT_ALIGNMENT, Kind
 from samovar.spec.questions import MemberTrait
 from samovar.spec.traps import Reason
 
@@ -19,6 +20,7 @@ DECLINED = Node(0, op.CONSTANT, VOID, [])
 OBJECT, CLASS = "Ljava/lang/Object;", "Ljava/lang/Class;"
 EXPANSIONS: dict[str, Expansion] = dict(unsafe.EXPANSIONS)
 REFLECTION = ("java/lang/reflect/Method.", "jdk/internal/reflect/")
+LARGEST_CLONE = 128  # Bytes.
 SHORT_COPY = 6  # Elements that are copied one by one, which escape analysis can see through.
 BOXING = {"java/lang/Integer.valueOf(I)Ljava/lang/Integer;", "java/lang/Long.valueOf(J)Ljava/lang/Long;"}
 
@@ -202,10 +204,33 @@ def _array_class(builder: Builder, value: Node) -> JavaClass | None:
 
 
 @expands(f"java/lang/Object.clone(){OBJECT}")
-def clone(scope: Scope, array: Node) -> Node:
+def clone(scope: Scope, original: Node) -> Node:
+    klass = scope.builder.type_of(original)[0]
+    if klass is None:
+        return DECLINED
+    return _clone_array(scope, original, klass) if klass.is_array else _clone_object(scope, original, klass)
+
+
+def _clone_object(scope: Scope, original: Node, klass: JavaClass) -> Node:
+    """No safepoint follows the allocation, so references can be copied as bits, with the fields beside them."""
     builder = scope.builder
-    klass = _array_class(builder, array)
-    if klass is None or klass.is_flat:
+    is_plain = not (klass.flags & ACC_ABSTRACT or klass.has_finalizer or klass.is_reference or klass.is_value)
+    is_cloneable = any(supertype.name == "java/lang/Cloneable" for supertype in klass.supertypes)
+    if not is_plain or not is_cloneable or klass.instance_size > LARGEST_CLONE:
+        return DECLINED
+    builder.speculate(types.has_type(builder, original, klass, exact=True), Reason.INTRINSIC)
+    copy = memory.allocate(builder, klass, scope.state_before())
+    for offset in range(HEADER_SIZE, klass.instance_size, OBJECT_ALIGNMENT):
+        place = builder.constant(LONG, offset)
+        word = unsafe.raw_access(builder, op.LOAD_RAW, Access(LONG), [original, place])
+        unsafe.raw_access(builder, op.STORE_RAW, Access(LONG), [copy, place, word])
+    builder.emit(op.FENCE, VOID, [copy], Ordering.RELEASE)
+    return copy
+
+
+def _clone_array(scope: Scope, array: Node, klass: JavaClass) -> Node:
+    builder = scope.builder
+    if klass.is_flat:
         return DECLINED
     builder.speculate(types.has_type(builder, array, klass, exact=True), Reason.INTRINSIC)
     length = memory.array_length(builder, array)

@@ -5,7 +5,7 @@ from typing import TypeVar
 from samovar.compiler.bytecode.instructions import Instruction
 from samovar.compiler.graph import operations as op
 from samovar.compiler.graph.entities import ACC_ABSTRACT, ACC_FINAL, JavaClass
-from samovar.compiler.graph.nodes import CONDITION, INT, LONG, REFERENCE, VOID, Node
+from samovar.compiler.graph.nodes import CONDITION, INT, REFERENCE, VOID, Node
 from samovar.compiler.oracle import Field
 from samovar.compiler.parser import arithmetic, control, flat, memory, types, values
 from samovar.compiler.parser.builder import Builder, PathEnds
@@ -27,32 +27,22 @@ def resolved(scope: Scope, answer: T | None) -> T:
     return answer
 
 
-def _late_state(builder: Builder, klass: JavaClass) -> tuple[int, ...] | None:
-    return builder.oracle.late_class(klass) if builder.portable else None
-
-
-def _require_initializing_here(builder: Builder, klass: JavaClass) -> None:
-    """An initializer may run hot code that uses its own class."""
-    if not builder.oracle.is_initializing(klass):
-        builder.trap(Reason.UNRESOLVED)
-    builder.graph.can_improve = not builder.graph.is_thorough
-    builder.guard(arithmetic.decided(builder, builder.pure(op.MAY_USE, CONDITION, [builder.klass(klass)])), Reason.CAST)
+def _is_settled(builder: Builder, klass: JavaClass) -> bool:
+    """Whether code may assume that a class is initialized. Saved code is installed before a late one will be."""
+    return not (builder.portable and builder.oracle.is_late(klass)) and builder.oracle.is_initialized(klass)
 
 
 def require_initialized(scope: Scope, klass: JavaClass) -> None:
-    """Saved code tests a class that is initialized late, so that the next run can install it before then."""
+    """A late class is tested as the code runs. So is one whose initializer is running, which may itself be hot."""
     builder = scope.builder
-    if (late := _late_state(builder, klass)) is None:
-        if not builder.oracle.is_initialized(klass):
-            _require_initializing_here(builder, klass)
-    elif builder.recall(("initialized", klass)) is None:
-        offset, initialized = late
-        address = builder.pure(op.CONVERT, LONG, [builder.klass(klass)])
-        address = builder.pure(op.ADD, LONG, [address, builder.constant(LONG, offset)])
-        state = builder.emit(op.LOAD_RAW, INT, [builder.null, address], op.Access(INT, 0, op.Ordering.ACQUIRE))
-        is_ready = builder.pure(op.COMPARE, CONDITION, [state, builder.constant(INT, initialized)], "eq")
-        builder.emit(op.GUARD, VOID, [is_ready], op.Trap(Reason.UNRESOLVED, False), scope.state_before())
-        builder.learn(("initialized", klass), is_ready)
+    if _is_settled(builder, klass):
+        return
+    if not (builder.portable and builder.oracle.is_late(klass)):
+        if not builder.oracle.is_initializing(klass):
+            builder.trap(Reason.UNRESOLVED)
+        builder.graph.can_improve = not builder.graph.is_thorough
+    may_use = builder.pure(op.MAY_USE, CONDITION, [builder.klass(klass)])
+    builder.speculate(arithmetic.decided(builder, may_use), Reason.CAST)
 
 
 def _class(scope: Scope, index: int) -> JavaClass:
@@ -76,8 +66,7 @@ def _statics(scope: Scope, field: Field) -> Node:
 def get_static(scope: Scope, index: int) -> None:
     field = _field(scope, index)
     statics = _statics(scope, field)
-    may_fold = _late_state(scope.builder, field.holder) is None and scope.builder.oracle.is_initialized(field.holder)
-    scope.push(memory.load_field(scope.builder, statics, field, may_fold))
+    scope.push(memory.load_field(scope.builder, statics, field, _is_settled(scope.builder, field.holder)))
 
 
 def _check_stored(scope: Scope, field: Field) -> None:

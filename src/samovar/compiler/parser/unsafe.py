@@ -27,7 +27,7 @@ FENCES = {
 Expansion = Callable[..., Node | None]  # Takes the scope, then the arguments.
 
 
-def _access(builder: Builder, operation: Operation, access: Access, operands: list[Node]) -> Node:
+def raw_access(builder: Builder, operation: Operation, access: Access, operands: list[Node]) -> Node:
     if access.kind is REFERENCE:
         values.require_plain_places(builder, operands[0], Reason.INTRINSIC)
         if operation is op.COMPARE_EXCHANGE:
@@ -44,7 +44,7 @@ def _access(builder: Builder, operation: Operation, access: Access, operands: li
 def _load(access: Access) -> Expansion:
     def expansion(scope: Scope, _unsafe: Node, base: Node, offset: Node) -> Node:
         builder = scope.builder
-        value = _access(builder, op.LOAD_RAW, access, [base, offset])
+        value = raw_access(builder, op.LOAD_RAW, access, [base, offset])
         if access.kind is Kind.BOOLEAN:
             return arithmetic.convert(builder, arithmetic.compare(builder, "ne", value, builder.zero), INT)
         return value
@@ -54,19 +54,19 @@ def _load(access: Access) -> Expansion:
 
 def _store(access: Access) -> Expansion:
     def expansion(scope: Scope, _unsafe: Node, *operands: Node) -> None:
-        _access(scope.builder, op.STORE_RAW, access, list(operands))
+        raw_access(scope.builder, op.STORE_RAW, access, list(operands))
 
     return expansion
 
 
 def _update(operation: Operation, access: Access) -> Expansion:
-    return lambda scope, _unsafe, *operands: _access(scope.builder, operation, access, list(operands))
+    return lambda scope, _unsafe, *operands: raw_access(scope.builder, operation, access, list(operands))
 
 
 def _compare_and_set(access: Access) -> Expansion:
     def expansion(scope: Scope, _unsafe: Node, base: Node, offset: Node, expected: Node, new: Node) -> Node:
         builder = scope.builder
-        old = _access(builder, op.COMPARE_EXCHANGE, access, [base, offset, expected, new])
+        old = raw_access(builder, op.COMPARE_EXCHANGE, access, [base, offset, expected, new])
         return arithmetic.convert(builder, arithmetic.compare(builder, "eq", old, expected), INT)
 
     return expansion

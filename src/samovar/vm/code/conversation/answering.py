@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from samovar.lowlevel import NULL, Ref, offset_of, scratch_scope, u8
+from samovar.lowlevel import NULL, Ref, scratch_scope, u8
 from samovar.spec.layout import Kind
 from samovar.spec.questions import QUESTION_WORDS, RESULT, Binding, Linker, MemberTrait, Question, WellKnown
 from samovar.vm.classfile.constants import Tag
@@ -64,7 +64,7 @@ def ask(question: int, subject: int, first: int, second: int) -> None:
             if is_saving():
                 add_saved_profile(handles.method(subject))
         case Question.LATE_CLASS if is_late(handles.klass(subject), answer.request):
-            answer.add_numbers(offset_of(Class, "state"), State.INITIALIZED)
+            answer.add_numbers(1)
         case Question.WELL_KNOWN:
             answer.add_class(CLASS.peek() if first == WellKnown.CLASS else primitive_array_class(Kind(first)))
         case Question.CLASS:
