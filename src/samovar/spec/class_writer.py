@@ -41,5 +41,7 @@ class ClassWriter:
     def finish(self, flags: int, names: Sequence[str], methods: Sequence[bytes], attributes: Sequence[bytes]) -> bytes:
         """`names` are the class's own, its superclass's, and its interfaces'. It has no fields."""
         this, superclass, *interfaces = map(self.klass, names)
-        body = numbers(flags, this, superclass, len(interfaces), *interfaces, 0) + counted(methods) + counted(attributes)
+        body = (
+            numbers(flags, this, superclass, len(interfaces), *interfaces, 0) + counted(methods) + counted(attributes)
+        )
         return struct.pack(">IHHH", MAGIC, 0, MAJOR_VERSION, len(self._pool) + 1) + b"".join(self._pool) + body

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from samovar.spec.versions import ANNOTATIONS_JAR
 from samovar.lowlevel import List, Struct, keep, libc, new, static, text_at
-from samovar.spec.versions import JAVA_RELEASE, VERSION
+from samovar.spec.versions import ANNOTATIONS_JAR, JAVA_RELEASE, VERSION
 from samovar.vm.launch.options import options
 
 VM_NAME = "samovar"
