@@ -107,10 +107,12 @@ Halves = Annotated[Vector[u64], Length(2)]
 class Extensions:
     """Instructions that only some CPUs of a kind have, as subset functions for the intrinsics."""
 
-    wide_features: str  # LLVM's names for wider vectors, and for the two functions that follow.
+    wide_features: str  # LLVM's names for wider vectors, and for the functions that follow.
     has_wide: Callable[[], bool]
     carryless: Callable[[Halves, Halves, int, int], Halves]  # The product of the half of each that a constant picks.
     aes_round: Callable[[Halves, Halves, bool, bool], Halves]  # (block, key, is decrypting, is the last): constants.
+    gather_bits: Callable[[int, int], int]  # As Long.compress.
+    scatter_bits: Callable[[int, int], int]  # As Long.expand.
 
     has_sha: Callable[[], bool]
     sha1_block: Callable[[Ptr[u32], Address], None]  # (state, 64 bytes)

@@ -77,6 +77,14 @@ def carryless(left: Halves, right: Halves, left_half: Const[int], right_half: Co
     return carryless_product(left, right, left_half | right_half << 4)
 
 
+@extern("llvm.x86.bmi.pext.64")
+def gather_bits(bits: int, mask: int) -> int: ...
+
+
+@extern("llvm.x86.bmi.pdep.64")
+def scatter_bits(bits: int, mask: int) -> int: ...
+
+
 @extern("llvm.x86.aesni.aesenc")
 def encrypt(block: Halves, key: Halves) -> Halves: ...
 
@@ -184,6 +192,8 @@ EXTENSIONS = Extensions(
     has_wide=has_wide,
     carryless=carryless,
     aes_round=aes_round,
+    gather_bits=gather_bits,
+    scatter_bits=scatter_bits,
     has_sha=has_sha,
     sha1_block=sha1_block,
     sha256_block=sha256_block,

@@ -49,6 +49,7 @@ public class Intrinsics {
             Long.reverseBytes(a), Math.abs(a), Math.min(a, b), Math.max(a, b), Math.multiplyHigh(a, b),
             Math.unsignedMultiplyHigh(a, b), Integer.bitCount(i), Integer.numberOfLeadingZeros(i),
             Integer.numberOfTrailingZeros(i), Integer.reverse(i), Integer.reverseBytes(i), Math.abs(i), Math.min(i, j),
+            Long.compress(a, b), Long.expand(a, b), Integer.compress(i, j), Integer.expand(i, j),
             Math.max(i, j), a / (b | 1), a % (b | 1), i / (j | 1), i % (j | 1), a << j, a >> j, a >>> j, i << j, i >> j, i >>> j);
     }
 

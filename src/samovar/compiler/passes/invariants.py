@@ -44,7 +44,7 @@ def hoist_invariants(body: Body) -> None:
                 if (
                     is_frequent
                     and inside.isdisjoint(inputs)
-                    and (node.operation not in MAY_FAULT or pinned.isdisjoint(inputs))
+                    and (node.operation not in MAY_FAULT or pinned.isdisjoint(_tested_for(node)))
                 ):
                     inside.remove(node)
                     body.preheader.nodes.append(node)
@@ -53,6 +53,12 @@ def hoist_invariants(body: Body) -> None:
         block.nodes = kept
         if varying.isdisjoint(block.end.inputs):
             _pin(block.end.inputs, pinned)
+
+
+def _tested_for(node: Node) -> list[Node]:
+    """What a check that protects the node may test. A new array's range is checked against its length's own node."""
+    first = node.inputs[:1]
+    return node.inputs + first[0].inputs if first and first[0].operation is op.NEW_ARRAY else node.inputs
 
 
 def _is_unchanging(body: Body, node: Node) -> bool:

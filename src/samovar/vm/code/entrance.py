@@ -43,6 +43,7 @@ def make_not_entrant(code: CompiledCode) -> None:
 
 
 def set_entry(method: Method, entry: BareFunction) -> None:
+    """The caller holds the cache's lock."""
     method.execution.entry = entry
     if REWRITING is not None:
         call = method.compilations.direct_calls
@@ -63,6 +64,8 @@ def call_directly(code: CompiledCode, at: Address, callee: Method) -> bool:
     entry = reinterpret(Address, callee.execution.entry)  # Null until its class is linked.
     if not entry or not REWRITING.is_possible(at):
         return False
+    if entry == reinterpret(Address, entries.interpret) and entries.is_plain_native(callee):
+        entry = reinterpret(Address, entries.enter_native)
     GENERATION.write_call(at, entry - at)
     callee.compilations.direct_calls = new(DirectCall, at=at, next=callee.compilations.direct_calls)
     return True

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from samovar.lowlevel import Ref, i32, size_of
 from samovar.spec.intrinsics import DECLINED
+from samovar.vm.code.cache import cache
+from samovar.vm.code.entrance import set_entry
 from samovar.vm.code.intrinsics.runtime import pin_continuation, unpin_continuation
 from samovar.vm.continuations.chunks import CONTINUATION, SCOPE_OF
 from samovar.vm.continuations.freeze import Pin, pin_of, yield_continuation
@@ -27,9 +29,11 @@ def is_supported() -> bool:
 def register_natives() -> None:
     """These two work on their callers' frames, so they are entered as compiled code is."""
     ENTER.slot.method = ENTER.get()
-    ENTER_SPECIAL.get().execution.frame_size = size_of(Mount)
-    ENTER_SPECIAL.get().execution.entry = enter_continuation
-    DO_YIELD.get().execution.entry = yield_continuation
+    enter_special, do_yield = ENTER_SPECIAL.get(), DO_YIELD.get()
+    enter_special.execution.frame_size = size_of(Mount)
+    with cache.lock:
+        set_entry(enter_special, enter_continuation)
+        set_entry(do_yield, yield_continuation)
 
 
 @native(CONTINUATION.name, "pin", "()V")

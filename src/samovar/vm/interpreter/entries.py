@@ -33,7 +33,7 @@ from samovar.vm.code.saved.settings import FIRST_CALLS, next_period
 from samovar.vm.exceptions import java_error, null_pointer, stack_overflow
 from samovar.vm.interpreter.calls import REGISTER_ARGUMENTS
 from samovar.vm.interpreter.control import may_compile
-from samovar.vm.interpreter.frames import Exit, Frame, Instruction, exit_code
+from samovar.vm.interpreter.frames import Exit, Frame, Instruction, JavaStack, exit_code
 from samovar.vm.interpreter.handlers import Unusual, after, handler_of, publish, quick, resolver, slow
 from samovar.vm.interpreter.instructions import ENTRY_BCI, NO_WORD
 from samovar.vm.interpreter.invokes import RETURNS, calling, land
@@ -58,22 +58,64 @@ CRITICAL_RESERVE = 16 << 10
 CRITICAL_DEPTH = 32  # How far down a critical section is looked for.
 
 
+@inline
+def _frame_above(leaving: Exit, stack: JavaStack, method: Method, *words: u64) -> Frame:
+    frame = leaving.header.next_record(size_of(Exit))
+    frame.method_address = reinterpret(int, method)
+    for register, word in enumerate(words):
+        frame.words[register] = word
+    for position in range(REGISTER_ARGUMENTS, method.argument_count):
+        frame.words[position] = stack.arguments[position]
+    return frame
+
+
+@inline
+def _is_past_limits(frame: Frame, stack: JavaStack) -> bool:
+    return stack_pointer() < stack.native_limit or reinterpret(Address, frame) > stack.side_limit
+
+
 @bare
 @signature([u64] * REGISTER_ARGUMENTS, int)
 def interpret(method: Method, *words: u64) -> int:
     """The `entry` of every method that has no compiled code."""
     thread = current_thread()
     stack = thread.stack
-    frame = stack.push_exit(caller_stack_pointer(), return_address()).header.next_record(size_of(Exit))
-    frame.method_address = reinterpret(int, method)
-    for register, word in enumerate(words):
-        frame.words[register] = word
-    for position in range(REGISTER_ARGUMENTS, method.argument_count):
-        frame.words[position] = stack.arguments[position]
+    frame = _frame_above(stack.push_exit(caller_stack_pointer(), return_address()), stack, method, *words)
     start = method.execution.start.load_acquire()
-    if unlikely(stack_pointer() < stack.native_limit or reinterpret(Address, frame) > stack.side_limit):
+    if unlikely(_is_past_limits(frame, stack)):
         return tail(_overflow)(start, frame, thread)
     return tail(handler_of(start))(start, frame, thread)
+
+
+@bare
+@signature([u64] * REGISTER_ARGUMENTS, int)
+def enter_native(method: Method, *words: u64) -> int:
+    """What `interpret` does for a plain native method, with no trip through the handlers."""
+    thread = current_thread()
+    stack = thread.stack
+    leaving = stack.push_exit(caller_stack_pointer(), return_address())
+    frame = _frame_above(leaving, stack, method, *words)
+    if unlikely(_is_past_limits(frame, stack)):
+        return tail(_overflow)(shared_starts.native, frame, thread)
+    publish(shared_starts.native, frame, thread)
+    try:
+        result = _call_polling(frame, thread)
+    except Error:
+        return tail(unwind)()
+    stack.top = leaving.header.below
+    return int(result)
+
+
+def is_plain_native(method: Method) -> bool:
+    return method.execution.start.load_acquire() is shared_starts.native and not method.is_synchronized
+
+
+@inline
+def _call_polling(frame: Frame, thread: Thread) -> u64:
+    """A compiled loop leaves its poll to the methods that it calls."""
+    if unlikely(thread.must_stop):
+        reach_safepoint()
+    return call_native(frame.method, frame.words)
 
 
 @bare
@@ -174,7 +216,7 @@ def _run_synchronized(frame: Frame) -> u64:
     monitor = frame.method.holder.mirror if frame.method.is_static else as_ref(frame.words[0])
     lock(monitor)
     try:
-        result = call_native(frame.method, frame.words)
+        result = _call_polling(frame, current_thread())
     except Error:
         unlock(monitor)
         raise
@@ -188,7 +230,7 @@ def _run_native(pc: Instruction, frame: Frame, thread: Thread) -> int:
     publish(pc, frame, thread)
     method = frame.method
     try:
-        result = _run_synchronized(frame) if unlikely(method.is_synchronized) else call_native(method, frame.words)
+        result = _run_synchronized(frame) if unlikely(method.is_synchronized) else _call_polling(frame, thread)
     except Error:
         return tail(unwind)()
     caller = frame.below

@@ -9,6 +9,7 @@ from samovar.vm.code.intrinsics import (
     arrays,
     base64,
     big_integers,
+    bits,
     checksums,
     ciphers,
     digests,
@@ -19,7 +20,7 @@ from samovar.vm.code.intrinsics import (
 from samovar.vm.natives.entry import named_after, types_of, word_reader
 from samovar.vm.values import word_of
 
-MODULES = (arrays, base64, big_integers, checksums, ciphers, digests, reals, sorting, strings)
+MODULES = (arrays, base64, big_integers, bits, checksums, ciphers, digests, reals, sorting, strings)
 SNIPPETS = {name: value for module in MODULES for name, value in vars(module).items()}
 
 
