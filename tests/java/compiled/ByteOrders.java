@@ -4,11 +4,16 @@
 // only: -Xbatch -XX:CompileOnly=ByteOrders
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
+import java.security.MessageDigest;
 import java.util.Arrays;
+import java.util.Base64;
+import java.util.Random;
 import java.util.function.LongUnaryOperator;
+import java.util.zip.*;
 import jdk.internal.misc.Unsafe;
 
 /** Everything that could show the machine's byte order or alignment. The output must be the same on every machine. */
@@ -74,13 +79,32 @@ public class ByteOrders {
         return Arrays.mismatch(first, second) * 100L + Arrays.mismatch(left, right) + Arrays.compare(first, second);
     }
 
+    /** Library methods that the VM replaces with its own, which work on words and vectors. */
+    static void kernels() throws Exception {
+        var random = new Random(1);
+        byte[] data = new byte[1000];
+        random.nextBytes(data);
+        byte[] letters = Base64.getEncoder().encode(data);
+        System.out.println("base64 " + Arrays.hashCode(letters) + " " + Arrays.equals(data, Base64.getDecoder().decode(letters)));
+        for (String name : new String[] {"MD5", "SHA-1", "SHA-256", "SHA-512"}) {
+            System.out.println(name + " " + Arrays.hashCode(MessageDigest.getInstance(name).digest(data)));
+        }
+        for (Checksum checksum : new Checksum[] {new CRC32(), new CRC32C(), new Adler32()}) {
+            checksum.update(data, 3, 990);
+            System.out.println(checksum.getClass().getSimpleName() + " " + checksum.getValue());
+        }
+        BigInteger number = new BigInteger(data).abs(), modulus = number.shiftRight(7000).setBit(0);
+        System.out.println("integers " + number.pow(3).hashCode() + " " + number.modPow(BigInteger.TEN, modulus).hashCode());
+    }
+
     static void report(String name, LongUnaryOperator operation) {
         long sum = 0;
         for (long i = 0; i < 3000; i++) sum = sum * 31 + operation.applyAsLong(i * 0x9E3779B97F4A7C15L);
         System.out.println(name + " " + sum);
     }
 
-    public static void main(String[] args) {
+    public static void main(String[] args) throws Exception {
+        kernels();
         report("views", ByteOrders::views);
         report("unaligned", ByteOrders::unaligned);
         report("sub-word atomics", ByteOrders::subWordAtomics);

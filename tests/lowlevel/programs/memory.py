@@ -133,6 +133,13 @@ def check_declared_vectors() -> None:
     assert reinterpret(Annotated[Vector[u8], Length(16)], place.load_unaligned()).equal_lanes(0xFF) == 0xF0
 
 
+def check_lanes_regroup_in_little_endian_order() -> None:
+    words = vector(u32, opaque(0x04030201), 0, 0, 0x0A)
+    halves = reinterpret(Annotated[Vector[u16], Length(8)], words)
+    assert (halves.lane(0), halves.lane(1), halves.lane(6)) == (0x0201, 0x0403, 0x0A)
+    assert reinterpret(u32, vector(u8, 1, 2, 3, opaque(4))) == 0x04030201
+
+
 def check_spans() -> None:
     span = Span(primes, 3)
     assert len(span[1:]) == 2 and span[-1] == 5 and span[:-1][-1] == 3 and not span[5:] and 3 in span

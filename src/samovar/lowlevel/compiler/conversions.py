@@ -198,6 +198,15 @@ def from_word(code: Builder, kind: Type, word: str) -> Scalar:
     return from_stored(code, kind, text)
 
 
+def _in_little_endian(code: Builder, kind: Type, text: str) -> str:
+    """Swap each lane's bytes on a big-endian target, so that lanes are regrouped alike on every target."""
+    lane = kind.element if isinstance(kind, types.VectorType) else kind
+    if not code.target.is_big_endian or lane.size == 1:
+        return text
+    suffix = f"v{kind.lanes}{lane.stored}" if isinstance(kind, types.VectorType) else kind.stored
+    return code.call_llvm(kind.stored, f"llvm.bswap.{suffix}", f"{kind.stored} {text}")
+
+
 def reinterpret(code: Builder, value: Value, kind: Type) -> Scalar:
     scalar = as_scalar(code, value)
     if scalar.type.llvm == kind.llvm == "ptr":
@@ -205,7 +214,9 @@ def reinterpret(code: Builder, value: Value, kind: Type) -> Scalar:
     if isinstance(kind, types.VectorType) or isinstance(scalar.type, types.VectorType):
         if scalar.type.size != kind.size:
             raise SubsetError(f"{scalar.type} and {kind} differ in size")
-        return from_stored(code, kind, code.compute(f"bitcast {code.typed(scalar)} to {kind.stored}"))
+        bits = _in_little_endian(code, scalar.type, code.operand(scalar))
+        cast = code.compute(f"bitcast {scalar.type.llvm} {bits} to {kind.stored}")
+        return from_stored(code, kind, _in_little_endian(code, kind, cast))
     if isinstance(scalar.type, types.FloatType) and scalar.type.size > kind.size:
         raise SubsetError(f"the bits of a {scalar.type} do not fit in {kind}")
     return from_word(code, kind, to_word(code, scalar))
