@@ -68,7 +68,7 @@ class Table(Struct):
     position: Address
     end: Address
     bci: int  # Of the last frame read.
-    has_bad_offset: bool  # Reported after its frame, since a malformed item later in it is the worse fault.
+    has_bad_offset: bool  # Reported after its list, since a malformed item later in it is the worse fault.
 
     def error(self, problem: str) -> Thrown:
         """The table itself is malformed, which not even version 50 forgives."""
@@ -93,8 +93,6 @@ class Table(Struct):
         is_early_larval = form == Form.EARLY_LARVAL and self.state.klass.file.has_value_encoding
         unset = self.read_unset() if is_early_larval else previous.unset
         frame = self.read_frame(self.number(1) if is_early_larval else form, previous)
-        if self.has_bad_offset:
-            raise self.misfit("bad offset for Uninitialized")
         if frame.this_uninitialized:
             frame.unset = unset
         elif is_early_larval:
@@ -138,8 +136,7 @@ class Table(Struct):
     def read_locals(self, frame: Frame, count: int) -> None:
         for _ in range(count):
             _add_local(frame, self.read_type())
-        if frame.local_count > self.state.method.max_locals:
-            raise self.misfit("bad type array size")
+        self.check_list(frame.local_count, self.state.method.max_locals)
 
     def read_stack(self, frame: Frame, count: int) -> None:
         frame.stack = scratch_array(Type, 2 * count)
@@ -150,7 +147,12 @@ class Table(Struct):
             if is_wide(value):
                 frame.stack[frame.depth] = second_half(value)
                 frame.depth += 1
-        if frame.depth > self.state.method.max_stack:
+        self.check_list(frame.depth, self.state.method.max_stack)
+
+    def check_list(self, words: int, most_words: int) -> None:
+        if self.has_bad_offset:
+            raise self.misfit("bad offset for Uninitialized")
+        if words > most_words:
             raise self.misfit("bad type array size")
 
     def chop(self, frame: Frame, count: int) -> None:
