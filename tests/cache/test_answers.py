@@ -41,7 +41,8 @@ def test_static_finals_with_other_values(warm):
 
 def test_a_class_that_is_not_initialized_yet(warm):
     """The code is installed all the same, and the initializer runs when it always would."""
-    assert warm.run(words=["later"])["loaded"] == 1
+    counters = warm.run(words=["later"])
+    assert (counters["loaded"], counters["deoptimizations"]) == (1, 1)
 
 
 def test_one_name_in_several_loaders(warm, edited):

@@ -89,8 +89,11 @@ def _fold_field(builder: Builder, holder: JavaObject, field: Field) -> Node | No
         return None
     private = holder.private or bool(field.flags & ACC_STATIC and not field.holder.is_boot)
     folded = _read_constant(builder, holder, field.offset, field.kind, not constant, private)
-    if stable and folded is not None and folded.operation is op.OBJECT and folded.data.length >= 0:
-        folded.data.stable = True
+    if folded is not None and folded.operation is op.OBJECT:
+        known = folded.data
+        known.stable |= stable and known.length >= 0
+        # The JDK keeps properties and the environment in static strings.
+        known.private |= bool(field.flags & ACC_STATIC) and known.klass.name == "java/lang/String"
     return folded
 
 

@@ -32,6 +32,7 @@ from samovar.vm.linking.subtypes import is_subtype
 from samovar.vm.natives.boxing import load_primitive, unbox
 from samovar.vm.value_classes.forms import usage
 
+SHORT_INITIALIZATION = 100  # Classes initialized in the course of one.
 BINDINGS = tuple(Binding[dispatch.name] for dispatch in Dispatch)
 
 
@@ -101,10 +102,9 @@ def ask(question: int, subject: int, first: int, second: int) -> None:
 
 
 def is_late(klass: Class, request: Request) -> bool:
-    """A method's own class is spared: its constants matter most, and the method can wait for its initializer's end."""
-    if not klass.is_initialized or is_subtype(request.method.holder, klass):
-        return False
-    return request.horizon != 0 and not runs_no_initializer(klass, request.horizon)
+    """A method's own constants matter most, so it waits for the end of its own class's initializer, if that is near."""
+    horizon = request.horizon + (SHORT_INITIALIZATION if is_subtype(request.method.holder, klass) else 0)
+    return klass.is_initialized and request.horizon != 0 and not runs_no_initializer(klass, horizon)
 
 
 def tell_field(caller: Method, index: int, opcode: int) -> None:
