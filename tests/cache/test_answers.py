@@ -3,6 +3,7 @@
 import os
 import shutil
 import struct
+from pathlib import Path
 
 
 def test_a_second_run_needs_no_compiler(warm):
@@ -92,3 +93,13 @@ def test_no_secret_is_saved(empty):
     content = b"".join(path.read_bytes() for path in empty.folder.iterdir())
     for secret in (struct.pack("=q", key), struct.pack("=I", key & 0xFFFFFFFF), str(key).encode(), word.encode()):
         assert secret not in content
+
+
+def test_nor_one_that_a_bootstrap_method_supplies(empty, javac):
+    classes = javac("Secrets", Path(__file__).with_name("Secrets.java").read_text())
+    for key, compiles, counter in ((0x5EC2E7C0DE15B17, True, "saved"), (12345, False, "loaded")):
+        arguments = (f"-Dkey={key}", "-cp", classes, "Secrets")
+        outcome = empty.samovar.run(*empty.flags(compiles), *arguments)
+        assert outcome.stdout == empty.hotspot.run(*arguments).stdout
+        assert outcome.statistics["compiler"][counter] == 1
+        assert struct.pack("=q", key) not in empty.store.read_bytes()

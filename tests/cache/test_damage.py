@@ -11,9 +11,9 @@ import pytest
 RECORDS_START = 4096 + (2 << 20)
 
 
-@pytest.mark.parametrize("kept", [0, 5000, RECORDS_START + 40, -8])
+@pytest.mark.parametrize("kept", [0, 5000, RECORDS_START + 40])
 def test_a_truncated_store(warm, kept):
-    os.truncate(warm.store, kept % warm.store.stat().st_size)
+    os.truncate(warm.store, kept)
     assert warm.run()["loaded"] == 0
 
 

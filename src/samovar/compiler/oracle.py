@@ -63,6 +63,7 @@ class Value(NamedTuple):
     kind: Kind
     bits: int
     object: JavaObject | None
+    is_private: bool = False  # A number is then left in `object`, its box, and `bits` is its offset.
 
 
 class Answer(NamedTuple):
@@ -116,7 +117,7 @@ class Oracle:
             case Question.FIELD:
                 return Field._make((*entities, numbers[0], KINDS[numbers[1]], *numbers[2:], text_of(fact)))
             case Question.CONSTANT | Question.READ:
-                return Value(KINDS[numbers[0]], numbers[1], entities[0])
+                return Value(KINDS[numbers[0]], numbers[1], entities[0], any(numbers[2:]))
             case Question.CODE:
                 starts = range(2, len(numbers), HANDLER_WORDS)
                 handlers = [Handler(*numbers[start : start + HANDLER_WORDS]) for start in starts]

@@ -59,7 +59,7 @@ class Question(IntEnum):
     FIELD = 9  # method, pool index, opcode: holder; offset, Kind, flags, traits, index; name
     FIELD_TYPE = 10  # class, a field's index: class
     ARGUMENT_TYPE = 11  # method, a parameter's position or RESULT: class
-    CONSTANT = 12  # class, pool index: object; Kind, bits
+    CONSTANT = 12  # class, pool index: object; Kind, bits, and a 1 if it is private, with a box's offset as bits
     CALL = 13  # method, bci: target, the class named, the receiver's required class, appendix; Binding
     SELECT = 14  # class, method: method
     READ = 15  # object, offset, Kind: object; Kind, bits

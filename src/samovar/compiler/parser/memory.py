@@ -26,6 +26,8 @@ SEALED_PACKAGES = (
 NEVER_PATCHED = ("java/util/stream/", "java/util/Optional", "java/util/ImmutableCollections$")
 # The JDK's static finals that differ from run to run, or from machine to machine. Saved code must read them.
 PER_PROCESS = frozenset(("SALT32L", "REVERSE", "NCPU", "NEXT_TID_OFFSET"))
+BOUND_HANDLE = "java/lang/invoke/BoundMethodHandle$Species"
+PLUMBING_PACKAGES = ("java/lang/invoke/", "jdk/internal/foreign/", "jdk/internal/misc/")
 VALUE_CLASSES = frozenset(
     f"java/lang/{name}"
     for name in ("String", "Boolean", "Byte", "Character", "Short", "Integer", "Long", "Float", "Double")
@@ -62,6 +64,11 @@ def _is_constant(field: Field) -> bool:
 
 
 def constant_of(builder: Builder, value: Value) -> Node:
+    if value.object and value.is_private:
+        value.object.private |= value.object.mirrored is None
+        if value.kind is not REFERENCE:
+            access = Access(value.kind, value.bits, PLAIN, "value", True)
+            return builder.emit(op.LOAD_FIELD, STACK_KINDS[value.kind], [builder.object(value.object)], access)
     return builder.object(value.object) if value.object else builder.constant(STACK_KINDS[value.kind], value.bits)
 
 
@@ -78,6 +85,12 @@ def _read_constant(
     return constant_of(builder, value)
 
 
+def _is_plumbing(bound: JavaObject) -> bool:
+    """Whether a value that is bound into a method handle is the JDK's own, rather than the program's data."""
+    name = bound.klass.name
+    return bound.mirrored is not None or name.startswith(PLUMBING_PACKAGES) or "$$StringConcat" in name
+
+
 def _fold_field(builder: Builder, holder: JavaObject, field: Field) -> Node | None:
     if field.name == "target" and field.holder.name == "java/lang/invoke/CallSite":
         target = builder.oracle.assume_call_site_target(holder)
@@ -88,12 +101,15 @@ def _fold_field(builder: Builder, holder: JavaObject, field: Field) -> Node | No
     if (not stable and not constant) or (builder.portable and field.holder.is_boot and field.name in PER_PROCESS):
         return None
     private = holder.private or bool(field.flags & ACC_STATIC and not field.holder.is_boot)
+    is_bound = field.holder.name.startswith(BOUND_HANDLE)
+    private |= is_bound and field.kind is not REFERENCE
     folded = _read_constant(builder, holder, field.offset, field.kind, not constant, private)
     if folded is not None and folded.operation is op.OBJECT:
         known = folded.data
         known.stable |= stable and known.length >= 0
         # The JDK keeps properties and the environment in static strings.
         known.private |= bool(field.flags & ACC_STATIC) and known.klass.name == "java/lang/String"
+        known.private |= is_bound and not _is_plumbing(known)
     return folded
 
 

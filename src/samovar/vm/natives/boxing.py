@@ -75,6 +75,14 @@ def box_kind(ref: Ref) -> Kind:
     return Kind.VOID
 
 
+def value_offset(kind: Kind) -> int:
+    """Where a loaded wrapper keeps its value, or zero if the kind has none."""
+    for candidate, _, value in _WRAPPERS:
+        if kind == candidate:
+            return value.offset()
+    return 0
+
+
 def unbox(ref: Ref, kind: Kind) -> u64:
     """The value in a wrapper of exactly this kind."""
     for candidate, _, value in _WRAPPERS:

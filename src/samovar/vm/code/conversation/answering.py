@@ -29,7 +29,7 @@ from samovar.vm.linking.initialization import runs_no_initializer
 from samovar.vm.linking.loading import find_loaded
 from samovar.vm.linking.resolution import peek_class, peek_field
 from samovar.vm.linking.subtypes import is_subtype
-from samovar.vm.natives.boxing import load_primitive, unbox
+from samovar.vm.natives.boxing import load_primitive, unbox, value_offset
 from samovar.vm.value_classes.forms import usage
 
 SHORT_INITIALIZATION = 100  # Classes initialized in the course of one.
@@ -160,7 +160,10 @@ def tell_constant(holder: Class, index: int) -> None:
             tell_object(klass.mirror)
     elif (root := peek_constant(holder, index)) is not None:
         kind = kind_of(pool.member_descriptor_at(index).text) if tag == Tag.DYNAMIC else Kind.REFERENCE
-        if kind == Kind.REFERENCE:
+        if tag == Tag.DYNAMIC and is_saving() and not holder.loader.is_boot:
+            answer.add_object(root.get())
+            answer.add_numbers(kind, value_offset(kind), 1)
+        elif kind == Kind.REFERENCE:
             tell_object(root.get())
         else:
             tell_number(kind, int(unbox(root.get(), kind)))
