@@ -21,7 +21,11 @@ PROGRAM_GROUPS = {
     "merging": ("Codec",),
     "collector": ("Trees", "Cache"),
     "values": ("ValueMatrix", "ValueHierarchy", "ValuePairs"),
-    "virtual": ("Skynet", "DeepYield"),
+    "virtual": ("Skynet", "DeepYield", "Pipeline"),
+    "assorted": (
+        *("Json", "Routes", "Squeeze", "Recent", "Failures", "Machine"),
+        *("Rays", "Align", "Queens", "Invoices", "Packets", "Spelling"),
+    ),
     "interfaces": ("Reflect", "Checksums", "Records", "Sockets"),
 }
 PROGRAMS = [name for group in PROGRAM_GROUPS.values() for name in group]

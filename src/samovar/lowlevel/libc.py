@@ -7,7 +7,7 @@ from typing import Annotated, NoReturn
 
 from samovar.lowlevel.markers import extern, inline
 from samovar.lowlevel.pointers import Address, CFunction, Ptr, VaList
-from samovar.lowlevel.scalars import f32, i32, u32
+from samovar.lowlevel.scalars import i32, u32
 from samovar.lowlevel.structs import Length, Struct
 
 STDIN, STDOUT, STDERR = 0, 1, 2
@@ -284,10 +284,6 @@ def pthread_setname_np(thread: int, name: str) -> i32: ...
 
 @extern
 def usleep(microseconds: u32) -> i32: ...
-
-
-@extern
-def fmodf(dividend: f32, divisor: f32) -> f32: ...
 
 
 @inline

@@ -78,6 +78,14 @@ public class Arithmetic {
         repeat("int", () -> { for (int a : INTS) for (int b : INTS) ints(a, b); });
         repeat("long", () -> { for (long a : LONGS) for (long b : LONGS) longs(a, b); });
         repeat("double", () -> { for (double a : DOUBLES) for (double b : DOUBLES) doubles(a, b); });
+        repeat("remainder", () -> {
+            var random = new java.util.SplittableRandom(1);
+            for (int i = 0; i < 2_000; i++) {
+                double unit = Math.scalb(random.nextDouble(-1, 1), random.nextInt(-1070, 960));
+                double near = unit * (random.nextLong() >> random.nextInt(8, 64));
+                mix(near % unit); mix(Math.nextDown(near) % unit); mix(Math.nextUp(near) % unit); mix((float) i % (float) unit);
+            }
+        });
         repeat("float", () -> { for (double a : DOUBLES) for (double b : DOUBLES) floats((float) a, (float) b); });
     }
 }

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable
 
 from samovar.lowlevel import (
@@ -16,7 +15,6 @@ from samovar.lowlevel import (
     f32,
     fill_bytes,
     i32,
-    libc,
     reinterpret,
     return_address,
     scratch_array,
@@ -30,6 +28,7 @@ from samovar.lowlevel import (
 from samovar.spec.blob import Routine
 from samovar.vm.classfile.members import Method
 from samovar.vm.code.intrinsics.reals import fma, fmaf
+from samovar.vm.code.intrinsics.reals import remainder as exact_remainder
 from samovar.vm.code.unwind import throw_in_caller
 from samovar.vm.exceptions import Thrown
 from samovar.vm.heap.access import array_length, elements
@@ -155,12 +154,12 @@ def set_bytes(to: Address, byte: i32, count: int) -> Address:
 
 @c_callable
 def double_remainder(dividend: float, divisor: float) -> float:
-    return math.fmod(dividend, divisor)
+    return exact_remainder(dividend, divisor)
 
 
 @c_callable
 def float_remainder(dividend: f32, divisor: f32) -> f32:
-    return libc.fmodf(dividend, divisor)
+    return f32(exact_remainder(dividend, divisor))
 
 
 @c_callable

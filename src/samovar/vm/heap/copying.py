@@ -5,7 +5,7 @@ from __future__ import annotations
 from samovar.lowlevel import Address, Ptr, Ref, cold, copy_bytes, i32, reinterpret, u8, unlikely
 from samovar.spec.layout import HEADER_SIZE, KIND_NAMES, REFERENCE_SIZE, Kind
 from samovar.vm.exceptions import Thrown, java_error, null_pointer
-from samovar.vm.heap.access import array_length, elements
+from samovar.vm.heap.access import array_length, elements, store_in_slot
 from samovar.vm.heap.allocation import new_sized, register_finalizer
 from samovar.vm.heap.cards import dirty_cards
 from samovar.vm.heap.objects import size_of_object
@@ -60,6 +60,14 @@ def array_copy(source: Ref, source_index: i32, target: Ref, target_index: i32, c
         copy_flat_elements(source_class.flat, source, source_index, target, target_index, count)
     elif source_class.flat is None and target_class.flat is None and is_subtype(source_component, target_component):
         copy_references(elements(Ref, target) + target_index, elements(Ref, source) + source_index, count)
+    elif source_class.flat is None and target_class.flat is None:
+        first = elements(Ref, source) + source_index
+        to_slots = elements(Ref, target) + target_index
+        for index in range(count):
+            element = first[index]
+            if element and unlikely(not is_subtype(class_of(element), target_component)):
+                raise _element_error(source_component, target_component)
+            store_in_slot(to_slots + index, element)
     else:
         for index in range(count):
             element = load_any_element(source, source_index + index)

@@ -5,7 +5,6 @@ The high half of an int's word is unspecified, so ints share the handlers of lon
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -26,6 +25,7 @@ from samovar.lowlevel import (
 )
 from samovar.spec.layout import KIND_SLOTS, Kind
 from samovar.spec.opcodes import Op
+from samovar.vm.code.intrinsics.reals import remainder
 from samovar.vm.exceptions import java_error
 from samovar.vm.interpreter.frames import Frame, Instruction
 from samovar.vm.interpreter.handlers import Unusual, after, quick, slow
@@ -81,11 +81,6 @@ def negate(value: Number) -> Number:
 
 def quotient(left: Number, right: Number) -> float:
     return left / right
-
-
-def remainder(left: float, right: float) -> float:
-    """Exact, so a float's is a double's, narrowed."""
-    return math.fmod(left, right)
 
 
 def whole_quotient(left: int, right: int) -> int:

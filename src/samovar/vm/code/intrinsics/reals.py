@@ -14,6 +14,8 @@ Function = Callable[[float], float]
 
 LARGEST_ANGLE = 1e8  # Past this, the C library can be many ulps out near a multiple of a right angle.
 
+EXACT_INTEGERS = 2.0**52
+
 
 @extern
 def fma(left: float, right: float, addend: float) -> float: ...
@@ -80,3 +82,17 @@ def power(base: float, exponent: float) -> float:
 @snippet
 def math_pow(base: float, exponent: float) -> float:
     return base * base if exponent == 2.0 else power(base, exponent)
+
+
+def remainder(dividend: float, divisor: float) -> float:
+    """Java's `%`, which is C's fmod. That works bit by bit, and one fused step does for any quotient that is exact."""
+    size, unit = abs(dividend), abs(divisor)
+    quotient = size / unit
+    if quotient < 1.0:
+        return dividend
+    if not quotient < EXACT_INTEGERS:
+        return math.fmod(dividend, divisor)
+    rest = fma(-float(int(quotient)), unit, size)
+    if rest < 0.0:
+        rest += unit  # The division rounded up to a whole number.
+    return rest if dividend > 0.0 else -rest
