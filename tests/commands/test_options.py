@@ -1,5 +1,7 @@
 """The VM's options: those that `java` takes, and its refusals."""
 
+import socket
+
 import pytest
 
 PROPERTY = """
@@ -13,6 +15,31 @@ RESOURCES = """
 public class Resources {
     public static void main(String[] args) {
         System.out.println(Runtime.getRuntime().availableProcessors() + " " + (Runtime.getRuntime().maxMemory() >> 20));
+    }
+}
+"""
+HOARDER = """
+public class Hoarder {
+    public static void main(String[] args) {
+        try {
+            for (var hoard = new java.util.ArrayList<long[]>(); ; ) hoard.add(new long[100_000]);
+        } catch (OutOfMemoryError error) {
+            System.out.println("caught");
+        }
+    }
+}
+"""
+MONITOR = """
+import javax.management.ObjectName;
+import javax.management.remote.*;
+
+public class Monitor {
+    public static void main(String[] args) throws Exception {
+        var address = new JMXServiceURL("service:jmx:rmi:///jndi/rmi://127.0.0.1:" + args[0] + "/jmxrmi");
+        try (var connector = JMXConnectorFactory.connect(address)) {
+            var runtime = new ObjectName("java.lang:type=Runtime");
+            System.out.println(connector.getMBeanServerConnection().getAttribute(runtime, "VmName"));
+        }
     }
 }
 """
@@ -112,6 +139,22 @@ def test_resources_follow_the_options(samovar, javac, flags, mebibytes):
     classes = javac("Resources", RESOURCES)
     outcome = samovar.run(*flags.split(), "-XX:ActiveProcessorCount=5", "-cp", classes, "Resources")
     assert outcome.stdout == f"5 {mebibytes}\n"
+
+
+def test_running_out_of_memory_can_end_the_process(samovar, hotspot, javac):
+    arguments = ["-Xmx16m", "-XX:+ExitOnOutOfMemoryError", "-cp", javac("Hoarder", HOARDER), "Hoarder"]
+    expected, actual = (vm.run(*arguments) for vm in (hotspot, samovar))
+    assert (actual.status, actual.stdout) == (3, expected.stdout)
+
+
+def test_the_management_agent_serves_the_beans(samovar, javac):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    settings = (f"port={port}", "host=127.0.0.1", "authenticate=false", "ssl=false")
+    flags = [f"-Dcom.sun.management.jmxremote.{setting}" for setting in settings]
+    classes = javac("Monitor", MONITOR)
+    outcome = samovar.run("-Xint", "-Djava.rmi.server.hostname=127.0.0.1", *flags, "-cp", classes, "Monitor", port)
+    assert outcome.stdout == "samovar\n", outcome.stderr
 
 
 def test_statistics_are_written_at_exit(samovar, show):

@@ -110,8 +110,9 @@ def define_property(definition: str) -> None:
         if name == reserved or name.startswith(f"{reserved}."):
             warn(f"ignoring the property {name}, which is reserved: use {MODULE_OPTIONS[index].name}")
             return
-    if name == "com.sun.management.jmxremote" or name == "com.sun.management.jmxremote.port":
-        warn(f"{name} starts no management agent")
+    if name.startswith("com.sun.management") and not options.management_agent:
+        options.management_agent = True
+        add_numbered_property("jdk.module.addmods", "jdk.management.agent")
     set_property(name, value)
 
 

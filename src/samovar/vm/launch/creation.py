@@ -22,6 +22,7 @@ from samovar.lowlevel import (
 )
 from samovar.vm.exceptions import Thrown, take_exception
 from samovar.vm.heap.strings import string_text
+from samovar.vm.interpreter.calls import call
 from samovar.vm.launch.arguments import read_arguments
 from samovar.vm.launch.boot import boot
 from samovar.vm.launch.clock import clock_nanos, monotonic_nanos
@@ -42,6 +43,8 @@ THROWABLE = KnownClass("java/lang/Throwable")
 DETAIL_MESSAGE = THROWABLE.field("detailMessage", "Ljava/lang/String;")
 CAUSE = THROWABLE.field("cause", "Ljava/lang/Throwable;")
 MOST_CAUSES = 8
+
+START_MANAGEMENT_AGENT = KnownClass("jdk/internal/agent/Agent").method("startAgent", "()V")
 
 
 class JavaVMOption(Struct):
@@ -75,6 +78,8 @@ def create_java_vm(vm_out: Ptr[Address], env_out: Ptr[Address], arguments: JavaV
             return JNI_EINVAL
         try:
             boot()
+            if options.management_agent:
+                call(START_MANAGEMENT_AGENT.get())
         except Thrown:
             fail_initialization(describe_failure(take_exception()))
     start_signals()

@@ -9,29 +9,26 @@ from __future__ import annotations
 TUNING = tuple(
     """
     AllocatePrefetch* AllowParallelDefineClass AlwaysActAsServerClassMachine AlwaysPreTouch AOTCache AOTClassLinking
-    AOTConfiguration AOTMode AutoCreateSharedArchive C1* C2* CICompilerCount CICompilerCountPerCPU
-    ClassUnloading ClassUnloadingWithConcurrentMark CodeCache* CompactStrings CompileCommand CompileCommandFile
-    CompileThreshold CompileThresholdScaling CompilerDirectivesFile CompilerThreadStackSize CompressedClassSpaceSize
-    ConcGCThreads ContendedPaddingWidth CreateCoredumpOnCrash DebugNonSafepoints DisableAttachMechanism
-    DisplayVMOutput* DoEscapeAnalysis DontCompileHugeMethods Eliminate* EnableDynamicAgentLoading ErrorFile
-    ExplicitGCInvokesConcurrent FlightRecorderOptions FreqInlineSize G1* GCHeapFreeLimit GCPauseIntervalMillis
-    GCTimeLimit GCTimeRatio GuaranteedSafepointInterval HeapDumpPath InitialCodeCacheSize InitialRAMPercentage
-    InitialTenuringThreshold InitiatingHeapOccupancyPercent Inline InlineSmallCode LargePageSizeInBytes Loop*
-    MaxGCPauseMillis MaxHeapFreeRatio MaxInline* MaxJavaStackTraceDepth MaxMetaspace* MaxNodeLimit
-    MaxRecursiveInlineLevel MaxTenuringThreshold MaxTrivialSize MaxVectorSize MetaspaceSize MinHeapFreeRatio
-    MinHeapSize MinMetaspace* MinRAMPercentage NeverActAsServerClassMachine NewRatio NodeLimitFudgeFactor
-    NonNMethodCodeHeapSize NonProfiledCodeHeapSize ObjectAlignmentInBytes OmitStackTraceInFastThrow
-    OptimizeStringConcat ParallelGCThreads ParallelRefProcEnabled PerfDisableSharedMem PretenureSizeThreshold
+    AOTConfiguration AOTMode AutoCreateSharedArchive C1* C2* CICompilerCount CICompilerCountPerCPU ClassUnloading
+    ClassUnloadingWithConcurrentMark CodeCache* CompactStrings CompileCommand CompileCommandFile CompileThresholdScaling
+    CompilerDirectivesFile CompilerThreadStackSize CompressedClassSpaceSize ContendedPaddingWidth CreateCoredumpOnCrash
+    DebugNonSafepoints DisableAttachMechanism DisplayVMOutput* DoEscapeAnalysis DontCompileHugeMethods Eliminate*
+    EnableDynamicAgentLoading ErrorFile ExplicitGCInvokesConcurrent FlightRecorderOptions FreqInlineSize G1*
+    GCHeapFreeLimit GCPauseIntervalMillis GCTimeLimit GCTimeRatio GuaranteedSafepointInterval HeapDumpPath
+    InitialCodeCacheSize InitialRAMPercentage InitialTenuringThreshold Inline InlineSmallCode LargePageSizeInBytes Loop*
+    MaxHeapFreeRatio MaxInline* MaxMetaspace* MaxNodeLimit MaxRecursiveInlineLevel MaxTenuringThreshold MaxTrivialSize
+    MaxVectorSize MetaspaceSize MinHeapFreeRatio MinHeapSize MinMetaspace* MinRAMPercentage NeverActAsServerClassMachine
+    NewRatio NodeLimitFudgeFactor NonNMethodCodeHeapSize NonProfiledCodeHeapSize ObjectAlignmentInBytes
+    OmitStackTraceInFastThrow OptimizeStringConcat ParallelRefProcEnabled PerfDisableSharedMem PretenureSizeThreshold
     ProfiledCodeHeapSize ReservedCodeCacheSize ResizePLAB ResizeTLAB RestrictContended SegmentedCodeCache
-    SharedArchiveFile Shenandoah* ShrinkHeapInSteps SoftMaxHeapSize SoftRefLRUPolicyMSPerMB StackShadowPages
-    StringDeduplication* StringTableSize SurvivorRatio TargetSurvivorRatio ThreadPriorityPolicy Tier3* Tier4*
-    TieredCompilation TLAB* TrimNativeHeapInterval TypeProfile* UnlockDiagnosticVMOptions UnlockExperimentalVMOptions
-    UseAdaptiveSizePolicy UseAES* UseAVX UseCodeCacheFlushing UseCompactObjectHeaders UseCompressedClassPointers
-    UseCompressedOops UseCondCardMark UseCountedLoopSafepoints UseDynamicNumberOf* UseFMA UseG1GC UseGCOverheadLimit
-    UseLargePages UseLoopPredicate UseNUMA UseOnStackReplacement UseParallelGC UsePerfData UseSerialGC UseSHA*
-    UseShenandoahGC UseSSE UseStringDeduplication UseSuperWord UseSVE UseThreadPriorities UseTLAB
-    UseTransparentHugePages UseZGC VMThreadStackSize ZAllocationSpikeTolerance ZCollectionInterval ZGenerational
-    ZUncommit*
+    SharedArchiveFile Shenandoah* ShrinkHeapInSteps SoftMaxHeapSize StackShadowPages StringDeduplication*
+    StringTableSize SurvivorRatio TargetSurvivorRatio ThreadPriorityPolicy Tier3* Tier4* TieredCompilation TLAB*
+    TrimNativeHeapInterval TypeProfile* UnlockDiagnosticVMOptions UnlockExperimentalVMOptions UseAdaptiveSizePolicy
+    UseAES* UseAVX UseCodeCacheFlushing UseCompactObjectHeaders UseCompressedClassPointers UseCompressedOops
+    UseCondCardMark UseCountedLoopSafepoints UseDynamicNumberOf* UseFMA UseG1GC UseGCOverheadLimit UseLargePages
+    UseLoopPredicate UseNUMA UseOnStackReplacement UseParallelGC UsePerfData UseSerialGC UseSHA* UseShenandoahGC UseSSE
+    UseStringDeduplication UseSuperWord UseSVE UseThreadPriorities UseTLAB UseTransparentHugePages UseZGC
+    VMThreadStackSize ZAllocationSpikeTolerance ZCollectionInterval ZGenerational ZUncommit*
     """.split()
 )
 
@@ -39,17 +36,17 @@ TUNING = tuple(
 REPORTS = tuple(
     """
     ArchiveClassesAtExit CITime DumpLoadedClassList HeapDumpAfterFullGC HeapDumpBeforeFullGC HeapDumpOnOutOfMemoryError
-    LogCompilation LogFile LogVMOutput NativeMemoryTracking PreserveFramePointer PrintAssembly PrintClassHistogram
-    PrintCodeCache PrintCommandLineFlags PrintConcurrentLocks PrintGCDetails PrintInlining PrintIntrinsics
-    PrintNMTStatistics PrintStringTableStatistics PrintVMOptions ShowCodeDetailsInExceptionMessages
+    LogCompilation LogFile LogVMOutput NativeMemoryTracking PreserveFramePointer PrintClassHistogram PrintCodeCache
+    PrintCommandLineFlags PrintConcurrentLocks PrintGCDetails PrintInlining PrintIntrinsics PrintNMTStatistics
+    PrintStringTableStatistics PrintVMOptions
     """.split()
 )
 
 # They ask for behaviour that a program may depend on, so the VM does not start without it.
 UNSUPPORTED = tuple(
     """
-    AOTCacheOutput CrashOnOutOfMemoryError DisableExplicitGC EnableJVMCI ExitOnOutOfMemoryError Flags FlightRecorder
-    OnError OnOutOfMemoryError StartFlightRecording UseEpsilonGC UseGraalJIT UseJVMCICompiler VMOptionsFile WhiteBoxAPI
+    AOTCacheOutput EnableJVMCI Flags FlightRecorder OnError OnOutOfMemoryError StartFlightRecording UseEpsilonGC
+    UseGraalJIT UseJVMCICompiler VMOptionsFile WhiteBoxAPI
     """.split()
 )
 

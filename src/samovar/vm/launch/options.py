@@ -59,6 +59,7 @@ class Options(Struct):
     sharing: Sharing
     preview_enabled: bool  # --enable-preview
     finalization_enabled: bool  # Unless --finalization=disabled.
+    management_agent: bool  # -Dcom.sun.management.jmxremote and its kin.
     reduce_signal_usage: bool  # -Xrs
 
     user_assertions: bool  # -ea
