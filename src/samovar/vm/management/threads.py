@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from enum import IntEnum
 
-from samovar.lowlevel import NULL, List, Ref, Struct, i32, libc, local, local_array, static
+from samovar.lowlevel import NULL, List, Ref, Struct, i32, libc, local, local_array, reinterpret, static
 from samovar.vm.heap.access import array_length, elements, load_element, store_element
 from samovar.vm.heap.allocation import new_array
 from samovar.vm.heap.census import find_instances
@@ -22,6 +22,7 @@ from samovar.vm.threads.java_threads import STARTED, census, is_visible, live_ja
 from samovar.vm.threads.known import HOLDER, STATUS, THREAD, ThreadStatus, thread_of
 from samovar.vm.threads.safepoints import all_threads, stopped_world, world
 from samovar.vm.threads.thread import Activity, Thread, current_thread
+from samovar.vm.threads.virtual import ASIDE, Aside
 from samovar.vm.values import as_ref
 
 BEAN = "sun/management/ThreadImpl"
@@ -154,8 +155,13 @@ declare_measure("getThreadUserCpuTime", Quantity.USER_TIME)
 declare_measure("getThreadAllocatedMemory", Quantity.ALLOCATED_BYTES)
 
 
+def is_carrying(thread: Thread) -> bool:
+    """A carrier is shown as waiting for its virtual thread, as on an object that the virtual thread owns."""
+    return thread.object != thread.carrier
+
+
 def status_of(thread: Thread) -> int:
-    return STATUS.get(HOLDER.get(thread.carrier))
+    return ThreadStatus.WAITING if is_carrying(thread) else STATUS.get(HOLDER.get(thread.carrier))
 
 
 def is_parked(thread: Thread) -> bool:
@@ -163,14 +169,16 @@ def is_parked(thread: Thread) -> bool:
 
 
 def awaited_object(thread: Thread) -> Ref:
+    if is_carrying(thread):
+        return thread.object
     return PARK_BLOCKER.get(thread.carrier) if is_parked(thread) else thread.blocker
 
 
 def awaited_thread(thread: Thread, synchronizer_class: Class) -> Ref:
     """The owner of what the thread waits for, if it has one. The world is stopped."""
     awaited = awaited_object(thread)
-    if not awaited:
-        return NULL
+    if not awaited or is_carrying(thread):
+        return awaited
     if is_parked(thread):
         return SYNCHRONIZER_OWNER.get(awaited) if is_subtype(class_of(awaited), synchronizer_class) else NULL
     for owner in all_threads():
@@ -205,6 +213,19 @@ def synchronizers_owned(java_thread: Ref, synchronizers: Ref) -> Ref:
         return array_of_roots(OBJECT_ARRAY.get(), owned)
 
 
+def gather_monitors(thread: Thread, found: List[Root]) -> None:
+    """Those of the platform thread, newest first. It sets them aside while it carries a virtual thread."""
+    if not is_carrying(thread):
+        for position in reversed(range(1, thread.held.count + 1)):
+            entry = thread.held.bottom[position]
+            if not entry & NESTED and as_ref(entry) != thread.blocker:
+                found.append(global_roots.add(as_ref(entry)))
+    elif (aside := reinterpret(Aside | None, ASIDE.get(thread.carrier))) is not None:
+        for stored in reversed(aside.locks):
+            if not stored.is_nested:
+                found.append(global_roots.add(stored.object.get()))
+
+
 def describe_thread(java_thread: Ref, depth: int, with_monitors: bool, synchronizers: Ref) -> Ref:
     """A ThreadInfo, or NULL if the thread has ended. Frames hold no lock records, so a monitor's depth is unknown."""
     synchronizer_class = SYNCHRONIZER.get()
@@ -218,10 +239,8 @@ def describe_thread(java_thread: Ref, depth: int, with_monitors: bool, synchroni
             owner = awaited_thread(thread, synchronizer_class)
             blocked = thread.blocked_count
             waited = thread.waited_count
-            for position in reversed(range(1, thread.held.count + 1 if with_monitors else 0)):
-                entry = thread.held.bottom[position]
-                if not entry & NESTED and as_ref(entry) != thread.blocker:
-                    held.append(global_roots.add(as_ref(entry)))
+            if with_monitors:
+                gather_monitors(thread, held)
         monitors = array_of_roots(OBJECT_ARRAY.get(), held)
     depths = new_array(INT_ARRAY.get(), array_length(monitors))
     for index in range(array_length(depths)):
