@@ -5,11 +5,11 @@ import subprocess
 
 import pytest
 
+from benchmarks.foreign import UnavailableError, foreign_jdk, sysroot
 from samovar.toolchain.home import java_home
 from samovar.toolchain.jdk import checked_jdk
 from samovar.toolchain.library import find_library
 from tests.commands.test_exports import missing_exports
-from tests.support.foreign import UnavailableError, foreign_jdk, sysroot
 from tests.support.programs import all_programs
 from tests.support.vms import DEFAULT_TIMEOUT, clean_environment
 

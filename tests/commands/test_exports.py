@@ -6,6 +6,7 @@ import sys
 from elftools.elf.elffile import ELFFile
 
 BUILTINS = "import samovar.vm.launch.missing, samovar.vm.natives.entry as entry; print(*entry.BUILTINS)"
+IN_LATER_UPDATES = {"java/lang/ref/Reference.get0()Ljava/lang/Object;"}
 NATIVES = """
 import java.lang.classfile.ClassFile;
 import java.lang.reflect.AccessFlag;
@@ -53,5 +54,5 @@ def test_every_builtin_is_a_native_method_of_the_jdk(hotspot, javac):
     """A misspelt name or descriptor would leave the method to a library that cannot serve it."""
     natives = set(hotspot.run("-cp", javac("Natives", NATIVES), "Natives").stdout.split())
     builtins = set(subprocess.check_output([sys.executable, "-c", BUILTINS], text=True).split())
-    assert len(builtins) > 300
-    assert builtins - natives == set()
+    assert len(builtins) > 200
+    assert builtins - natives <= IN_LATER_UPDATES

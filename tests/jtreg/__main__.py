@@ -7,9 +7,9 @@ from collections import Counter
 from fnmatch import fnmatch
 from pathlib import Path
 
+from benchmarks.foreign import UnavailableError
 from samovar.toolchain.errors import SetupError
 from tests.jtreg.suite import AREAS, fetched_suite, root_of, run_tests, tests_under
-from tests.support.foreign import UnavailableError
 from tests.support.vms import hotspot_vm, samovar_vm
 
 KNOWN_FAILURES = Path(__file__).with_name("known_failures.txt")

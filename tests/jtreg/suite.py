@@ -8,8 +8,8 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
+from benchmarks.foreign import PORTS, output_of, private_apt
 from samovar.toolchain.cache import cache_folder, locked
-from tests.support.foreign import PORTS, output_of, private_apt
 from tests.support.vms import clean_environment, hotspot_vm
 
 AREAS = {

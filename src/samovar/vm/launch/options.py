@@ -67,6 +67,7 @@ class Options(Struct):
     assertion_rules: Inline[List[AssertionRule]]
 
     java_home: str
+    is_debian_jdk: bool  # Or that of a distribution derived from it.
     library_folder: str  # Where libjava.so and the `modules` image lie.
     boot_class_path: str  # -Xbootclasspath/a: folders and jars, separated by colons.
     java_agents: Inline[List[str]]  # What follows each -javaagent: a jar, and perhaps `=` and options.

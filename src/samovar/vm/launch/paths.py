@@ -25,7 +25,9 @@ def find_java_home() -> None:
             home = parent(parent(real_path("/proc/self/exe")))
     if not is_java_home(home):
         fail_initialization(f"No JDK in {home}: it has no lib/modules")
-    _, _, rest = read_small_file(f"{home}/release").partition('JAVA_VERSION="')
+    release = read_small_file(f"{home}/release")
+    options.is_debian_jdk = 'IMPLEMENTOR="Debian"' in release or 'IMPLEMENTOR="Ubuntu"' in release
+    _, _, rest = release.partition('JAVA_VERSION="')
     version, _, _ = rest.partition('"')
     if version and version.partition(".")[0].partition("-")[0] != f"{JAVA_RELEASE}":
         fail_initialization(f"{home} is JDK {version}; samovar needs JDK {JAVA_RELEASE}")

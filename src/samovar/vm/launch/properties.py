@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from samovar.lowlevel import List, Struct, keep, libc, new, static, text_at
+from samovar.lowlevel import List, Struct, build_time, keep, libc, new, static, target, text_at
 from samovar.spec.versions import ANNOTATIONS_JAR, JAVA_RELEASE, VERSION
 from samovar.vm.launch.options import options
 
@@ -16,6 +16,13 @@ class Property(Struct):
 
 
 properties = static(List[Property])
+
+
+@build_time
+def debian_library_path() -> str:
+    """Debian's own VM searches the folders where its packages put their JNI libraries."""
+    system = f"{target().triple.partition('-')[0]}-linux-gnu"
+    return f"/usr/java/packages/lib:/usr/lib/{system}/jni:/lib/{system}:/usr/lib/{system}:/usr/lib/jni:/lib:/usr/lib"
 
 
 def find_property(name: str) -> Property | None:
@@ -51,13 +58,15 @@ def add_numbered_property(prefix: str, value: str) -> None:
 def set_default_properties() -> None:
     """Those that an option may replace."""
     set_property("java.class.path", text_at(libc.getenv("CLASSPATH")))
-    searched_first = text_at(libc.getenv("LD_LIBRARY_PATH"))
-    set_property("java.library.path", f"{searched_first}:{SYSTEM_LIBRARY_PATH}".removeprefix(":"))
 
 
 def set_fixed_properties() -> None:
-    """Those that describe the VM, whatever the options say."""
+    """Those that depend on the JDK, and those that describe the VM whatever the options say."""
     set_property("java.home", options.java_home)
+    if find_property("java.library.path") is None:
+        searched_first = text_at(libc.getenv("LD_LIBRARY_PATH"))
+        system_path = debian_library_path() if options.is_debian_jdk else SYSTEM_LIBRARY_PATH
+        set_property("java.library.path", f"{searched_first}:{system_path}".removeprefix(":"))
     extra_libraries = property_value("sun.boot.library.path")
     set_property("sun.boot.library.path", f"{options.library_folder}:{extra_libraries}".removesuffix(":"))
     set_property("java.vm.specification.name", "Java Virtual Machine Specification")
