@@ -39,6 +39,7 @@ def figures_of(workload: str, samovar: Sequence[Run], hotspot: Sequence[Run], is
     if hotspot[0].round_seconds("best"):  # It runs for a fixed time, so only its rounds mean anything.
         times = [
             figure("first round", start, "ms", round_millis("first")),
+            figure("mean round", start, "ms", round_millis("mean")),
             figure("best round", "warm", "ms", round_millis("best")),
         ]
     else:

@@ -21,6 +21,7 @@ PROGRAM_GROUPS = {
     "merging": ("Codec",),
     "collector": ("Trees", "Cache"),
     "values": ("ValueMatrix", "ValueHierarchy", "ValuePairs"),
+    "more-values": ("ValueParticles", "ValueSpans", "ValueLedger"),
     "virtual": ("Skynet", "DeepYield", "Pipeline"),
     "assorted": (
         *("Json", "Routes", "Squeeze", "Recent", "Failures", "Machine"),
@@ -55,7 +56,7 @@ class Run(NamedTuple):
         return f"{cause}\n{self.stdout[-SHOWN_CHARACTERS:]}{self.stderr[-SHOWN_CHARACTERS:]}"
 
     def round_seconds(self, which: str) -> float | None:
-        """The time of the "first" or "best" round, if the program reports its rounds as Bench.java does."""
+        """The time of the "first", "mean" or "best" round, if the program reports its rounds as Bench.java does."""
         found = re.search(rf"\b{which}_ms=(\S+)", self.stderr)
         return float(found[1]) / 1000 if found else None
 

@@ -73,6 +73,7 @@ def test_the_benchmark_command_labels_its_figures(tmp_path):
         ("Hello", "whole run", "cold"),
         ("Hello", "peak memory", "cold"),
         ("Numbers", "first round", "cold"),
+        ("Numbers", "mean round", "cold"),
         ("Numbers", "best round", "warm"),
         ("Numbers", "peak memory", "cold"),
     ]
