@@ -110,6 +110,12 @@ def _reference_slots(flat: Flat, place: Address) -> Iterator[Ptr[Ref]]:
         yield reinterpret(Ptr[Ref], place + offset)
 
 
+def _has_references(flat: Flat) -> bool:
+    for _ in reference_offsets_in(flat):
+        return True
+    return False
+
+
 def _before_store(flat: Flat, place: Address) -> None:
     for slot in _reference_slots(flat, place):
         before_store(current_thread().mutator, slot)
@@ -131,6 +137,7 @@ def _aligned(address: Address) -> Address:
     return reinterpret(Address, align_up(int(address), WIDE))
 
 
+@inline
 def _move_piece(to: Address, source: Address, size: int) -> None:
     wide = machine().wide_atomics
     if wide is not None:
@@ -175,15 +182,19 @@ def store_flat(holder: Ref, offset: int, flat: Flat, value: Ref) -> None:
 @no_safepoint
 def copy_flat_elements(flat: Flat, source: Ref, source_index: int, target: Ref, target_index: int, count: int) -> None:
     """The ranges may overlap. Each piece that is moved at once is an atomic element, or holds whole cells."""
+    size, piece = flat.size, flat.alignment
+    origins = _place_of(source, element_offset(flat, source_index), flat)
+    places = _place_of(target, element_offset(flat, target_index), flat)
+    has_references = _has_references(flat)
     is_backwards = target_index > source_index
     for step in range(count):
-        index = count - 1 - step if is_backwards else step
-        origin = _place_of(source, element_offset(flat, source_index + index), flat)
-        place = _place_of(target, element_offset(flat, target_index + index), flat)
-        _before_store(flat, place)
-        for offset in range(0, flat.size, flat.alignment):
-            _move_piece(place + offset, origin + offset, flat.alignment)
-        _after_store(flat, place)
+        start = (count - 1 - step if is_backwards else step) * size
+        if has_references:
+            _before_store(flat, places + start)
+        for offset in range(start, start + size, piece):
+            _move_piece(places + offset, origins + offset, piece)
+        if has_references:
+            _after_store(flat, places + start)
 
 
 def store_flat_volatile(holder: Ref, offset: int, flat: Flat, value: Ref) -> None:

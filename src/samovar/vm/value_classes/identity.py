@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from samovar.lowlevel import List, Ref, cold, inline, local, no_safepoint, snippet, u32, u64
-from samovar.spec.layout import HEADER_SIZE, Kind
+from samovar.lowlevel import List, Ptr, Ref, cold, inline, local, no_safepoint, reinterpret, snippet, u16, u32, u64
+from samovar.spec.layout import HEADER_SIZE, KIND_SHIFTS, Kind
 from samovar.vm.exceptions import Thrown, java_error
 from samovar.vm.heap.access import load_ref
 from samovar.vm.linking.classes import class_of
-from samovar.vm.natives.boxing import load_primitive
 from samovar.vm.threads.status import identity_hash, offer_hash, peek_identity_hash
 from samovar.vm.value_classes.forms import Cell
 
@@ -34,12 +33,29 @@ def are_same(first: Ref, second: Ref) -> bool:
 
 @inline
 def _bits(value: Ref, cell: Cell) -> u64:
-    return load_primitive(cell.kind, value.address + HEADER_SIZE + cell.offset)
+    address = value.address + HEADER_SIZE + cell.offset
+    shift = KIND_SHIFTS[cell.kind]
+    if shift == 2:
+        return u64(reinterpret(Ptr[u32], address)[0])
+    if shift == 3:
+        return reinterpret(Ptr[u64], address)[0]
+    return u64(reinterpret(Ptr[u16], address)[0]) if shift == 1 else u64(address[0])
+
+
+@no_safepoint
+def _have_same_cells(first: Ref, second: Ref) -> bool:
+    """Every lookup in a hash table comes here, so what needs no list of pairs is settled first."""
+    form = class_of(first).value
+    assert form is not None
+    for cell in form.cells:
+        if _bits(first, cell) != _bits(second, cell):
+            return cell.kind == Kind.REFERENCE and _have_same_nested_cells(first, second)
+    return True
 
 
 @cold
 @no_safepoint
-def _have_same_cells(first: Ref, second: Ref) -> bool:
+def _have_same_nested_cells(first: Ref, second: Ref) -> bool:
     with local(List[u32]) as pairs:
         while True:
             form = class_of(first).value
