@@ -46,7 +46,7 @@ def output_of(*command: str | Path) -> str:
         raise UnavailableError(str(error)) from None
 
 
-def private_apt(port, state, kinds=("deb",)):
+def private_apt(port: Port, state: Path, kinds: tuple[str, ...] = ("deb",)) -> list[str]:
     """The words of an up-to-date apt-get that uses the host's Debian mirror, and none of the host's own state."""
     mirrors = output_of("apt-get", "indextargets", "--format", "$(REPO_URI)", "--no-release-info").split()
     mirror = next((each for each in mirrors if each.rstrip("/").endswith("/debian")), None)
