@@ -157,6 +157,19 @@ def test_the_management_agent_serves_the_beans(samovar, javac):
     assert outcome.stdout == "samovar\n", outcome.stderr
 
 
+@pytest.mark.parametrize(
+    ("flags", "compiled"),
+    [
+        ("-XX:CompileCommand=quiet -XX:CompileCommand=compileonly,*Show::ma*", 1),
+        ("-XX:CompileOnly=Show::main", 1),
+        ("-XX:CompileOnly=Show.main -XX:CompileCommand=exclude,Show,main", 0),
+    ],
+)
+def test_hotspot_patterns_choose_what_is_compiled(samovar, show, flags, compiled):
+    counters = samovar.run("-Xcomp", *flags.split(), *show).statistics["compiler"]
+    assert min(counters["compiled"], 2) == compiled
+
+
 def test_statistics_are_written_at_exit(samovar, show):
     assert samovar.run(*show).statistics["classes"]["loaded"] > 300
 

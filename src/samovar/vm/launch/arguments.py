@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from samovar.lowlevel import List, keep, libc, local, new, scratch_array, text_at, text_of, u8, write_text
 from samovar.vm.launch import sizes
+from samovar.vm.launch.compile_commands import read_compile_command, read_compile_only
 from samovar.vm.launch.flag_parser import IGNORE_UNRECOGNIZED, find_flag, list_flags, print_flags, set_flag
 from samovar.vm.launch.flags import flag
 from samovar.vm.launch.machine import machine, measure_machine
@@ -97,6 +98,10 @@ def add_environment_options(variable: str, arguments: List[str]) -> None:
 def read_option(option: str) -> None:
     if option.startswith("-D"):
         define_property(option[len("-D") :])
+    elif option.startswith("-XX:CompileCommand="):
+        read_compile_command(option.partition("=")[2])
+    elif option.startswith("-XX:CompileOnly="):
+        read_compile_only(option.partition("=")[2])
     elif option.startswith("-XX:"):
         set_flag(option[len("-XX:") :])
     elif not (read_long_option(option) or read_size(option) or read_switch(option) or IGNORE_UNRECOGNIZED.value):

@@ -10,7 +10,7 @@ TUNING = tuple(
     """
     AllocatePrefetch* AllowParallelDefineClass AlwaysActAsServerClassMachine AlwaysPreTouch AOTCache AOTClassLinking
     AOTConfiguration AOTMode AutoCreateSharedArchive C1* C2* CICompilerCount CICompilerCountPerCPU ClassUnloading
-    ClassUnloadingWithConcurrentMark CodeCache* CompactStrings CompileCommand CompileCommandFile CompileThresholdScaling
+    ClassUnloadingWithConcurrentMark CodeCache* CompactStrings CompileCommandFile CompileThresholdScaling
     CompilerDirectivesFile CompilerThreadStackSize CompressedClassSpaceSize ContendedPaddingWidth CreateCoredumpOnCrash
     DebugNonSafepoints DisableAttachMechanism DisplayVMOutput* DoEscapeAnalysis DontCompileHugeMethods Eliminate*
     EnableDynamicAgentLoading ErrorFile ExplicitGCInvokesConcurrent FlightRecorderOptions FreqInlineSize G1*
