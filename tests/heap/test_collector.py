@@ -27,6 +27,21 @@ def test_the_verifier_catches_a_missing_barrier(samovar, compiled, barrier, comp
     assert complaint in lost.stderr
 
 
+@pytest.mark.parametrize("option", ["-Xlog:gc*:file={}:uptime", '-Xlog:gc:file="{}"', "-Xlog:gc:{}", "-Xloggc:{}"])
+def test_the_log_is_appended_to_a_file(samovar, tmp_path, option):
+    log = tmp_path / "gc.log"
+    log.write_text("earlier\n")
+    outcome = samovar.run(option.format(log), "-XX:CollectEvery=500", "--list-modules")
+    assert outcome.status == 0 and "[gc]" not in outcome.stdout
+    lines = log.read_text().splitlines()
+    assert lines[0] == "earlier" and any(map(PAUSE_LINE.fullmatch, lines))
+
+
+def test_a_log_that_cannot_be_opened_is_refused(samovar, tmp_path):
+    outcome = samovar.run(f"-Xlog:gc:file={tmp_path}/missing/gc.log", "-version")
+    assert outcome.status == 1 and "gc.log': No such file or directory" in outcome.stderr
+
+
 def test_the_heap_follows_the_live_set(samovar, compiled):
     """A hundred megabytes live while six times as much is promoted and dies at random."""
     outcome = samovar.run("-Xint", "-Xlog:gc", "-Xmx2g", "-cp", compiled("Phases"), "Phases")

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from samovar.lowlevel import libc, scratch_scope, write_text
+from samovar.lowlevel import scratch_scope
 from samovar.vm.heap.buffers import ALLOCATED_BY_ENDED
 from samovar.vm.heap.mutator import Mutator
 from samovar.vm.heap.regions import REGION_SIZE, YOUNG, regions_in_use
 from samovar.vm.heap.sizing import sizing
 from samovar.vm.heap.space import space
 from samovar.vm.launch.clock import NANOS_PER_MILLI, uptime_nanos
+from samovar.vm.launch.logs import outputs, write_log
 from samovar.vm.launch.options import MIB, options
 from samovar.vm.launch.statistics import counter
 from samovar.vm.threads.safepoints import all_threads, world
@@ -85,7 +86,7 @@ def log_cycle(number: int, nanos: int) -> None:
 
 
 def log_line(text: str) -> None:
-    write_text(libc.STDOUT, f"[{_thousandths(uptime_nanos() // NANOS_PER_MILLI)}s][info][gc] {text}\n")
+    write_log(outputs.gc, f"[{_thousandths(uptime_nanos() // NANOS_PER_MILLI)}s][info][gc] {text}\n")
 
 
 def _thousandths(count: int) -> str:

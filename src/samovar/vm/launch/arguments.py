@@ -9,6 +9,7 @@ from samovar.vm.launch import sizes
 from samovar.vm.launch.compile_commands import read_compile_command, read_compile_only
 from samovar.vm.launch.flag_parser import IGNORE_UNRECOGNIZED, find_flag, list_flags, print_flags, set_flag
 from samovar.vm.launch.flags import flag
+from samovar.vm.launch.logs import PRINT_GC, log_gc_to, read_log_option
 from samovar.vm.launch.machine import machine, measure_machine
 from samovar.vm.launch.options import KIB, AssertionRule, ModulePatch, Sharing, options
 from samovar.vm.launch.paths import find_compiler, find_java_home
@@ -26,7 +27,6 @@ VERIFY_LOCAL = flag("BytecodeVerificationLocal", False, "The same as -Xverify:al
 VERIFY_REMOTE = flag("BytecodeVerificationRemote", True, "Off, it is the same as -Xverify:none.")
 MAX_DIRECT_MEMORY_SIZE = flag("MaxDirectMemorySize", 0, "The limit on direct buffers. By default, the heap's limit.")
 PRINT_FLAGS_FINAL = flag("PrintFlagsFinal", False, "Print every flag and its value at start-up.")
-PRINT_GC = flag("PrintGC", False, "The same as -Xlog:gc.")
 TIERED_STOP_AT_LEVEL = flag("TieredStopAtLevel", 4, "At 0, the same as -Xint. There is one compiler for all others.")
 
 
@@ -197,7 +197,7 @@ def read_switch(option: str) -> bool:
         case "-agentlib" | "-agentpath":
             raise refuse_unsupported(option, "native agents")
         case "-Xloggc":
-            warn(f"ignoring {option}: samovar logs only to the standard output")
+            log_gc_to(value)
         case _:
             return read_plain_switch(option)
     return True
@@ -245,25 +245,6 @@ def read_plain_switch(option: str) -> bool:
 def add_assertion_rule(subject: str, enabled: bool) -> None:
     name = keep(subject.removesuffix("...").replace(".", "/"))
     options.assertion_rules.append(new(AssertionRule, name=name, is_package=subject.endswith("..."), enabled=enabled))
-
-
-def read_log_option(setting: str) -> None:
-    """-Xlog:SELECTIONS[:OUTPUT...], where a selection is TAGS[*][=LEVEL]."""
-    selections, _, rest = setting.partition(":")
-    output, _, _ = rest.partition(":")
-    for selection in selections.split(","):
-        tags, _, level = selection.partition("=")
-        tags = tags.removesuffix("*")
-        is_wanted = level not in ("off", "error", "warning") and tags != "disable"
-        if is_wanted and output and output != "stdout":
-            warn(f"ignoring -Xlog:{setting}: samovar logs only to the standard output")
-            return
-        if tags in ("gc", "all", "disable"):
-            PRINT_GC.value = is_wanted
-        if tags in ("class+load", "all", "disable"):
-            options.log_class_loading = is_wanted
-        if is_wanted and tags not in ("gc", "class+load", "all"):
-            warn(f"ignoring -Xlog:{selection}: samovar logs only gc and class+load")
 
 
 def settle_options() -> None:

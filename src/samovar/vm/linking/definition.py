@@ -13,7 +13,6 @@ from samovar.lowlevel import (
     scratch_scope,
     u8,
     u64,
-    write_text,
 )
 from samovar.spec.opcodes import Op
 from samovar.vm.agents.events import admit_agent_code, transformed
@@ -22,6 +21,7 @@ from samovar.vm.classfile.members import Method, Trait
 from samovar.vm.classfile.parser import parse_class
 from samovar.vm.classfile.symbols import VOID_SIGNATURE, Symbol, intern, known_symbol
 from samovar.vm.exceptions import java_error
+from samovar.vm.launch.logs import outputs, write_log
 from samovar.vm.launch.options import options
 from samovar.vm.launch.statistics import counter
 from samovar.vm.linking.classes import Class, Home, Loader, boot_loader, java_base
@@ -30,7 +30,6 @@ from samovar.vm.linking.creation import allocate_class, kept_classes
 from samovar.vm.linking.failures import LINKAGE, site_being_linked
 from samovar.vm.linking.homes import note_growth
 from samovar.vm.linking.layout import lay_out_instances
-from samovar.vm.linking.libraries import STANDARD_OUTPUT
 from samovar.vm.linking.loaders import package_in, package_name_of
 from samovar.vm.linking.messages import category_text, loader_text, origin_text
 from samovar.vm.linking.mirrors import create_mirror, list_defined_class
@@ -194,4 +193,4 @@ def announce(klass: Class, source: str) -> None:
     list_defined_class(klass)
     CLASSES_LOADED.add()
     if options.log_class_loading:
-        write_text(STANDARD_OUTPUT, f"[info][class,load] {klass} source: {source}\n")
+        write_log(outputs.class_loading, f"[info][class,load] {klass} source: {source}\n")

@@ -7,11 +7,9 @@ from typing import NoReturn
 from samovar.lowlevel import Address, Span, libc, text_at, u8, write_text
 from samovar.vm.launch.options import options
 
-STANDARD_OUTPUT = 1
-
 
 def refuse_to_start(reason: str) -> NoReturn:
-    write_text(STANDARD_OUTPUT, f"Error occurred during initialization of VM\n{reason}\n")
+    write_text(libc.STDOUT, f"Error occurred during initialization of VM\n{reason}\n")
     libc.exit_immediately(1)
 
 
