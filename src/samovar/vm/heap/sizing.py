@@ -171,6 +171,10 @@ class Sizing(Struct):
         overhead = dying * min(float(nanos) / float(period.elapsed_nanos), 1.0)
         lifetime = float(regions_for(found.recent_bytes)) / survival.rates[0]
         eden = int(math.sqrt(overhead * lifetime / self.price))
+        # Where objects die at random, no eden outlasts them, and a pause may copy as much as the live set.
+        worst_copy = min(found.live_bytes, int(float(eden * REGION_SIZE) * survival.rates[0]))
+        if worst_copy * TYPICAL_COPY > PAUSE_GOAL.value * NANOS_PER_MILLI:
+            return
         if eden > 2 * self.eden_regions and LEAP_MARGIN * self.price * float(eden) < overhead:
             self._resize_eden(eden)
             survival.forget_ages()
