@@ -173,7 +173,7 @@ def to_double(value: Number) -> float:
 
 
 _WHOLE = {"ADD": add, "SUB": subtract, "MUL": multiply, "AND": bitwise_and, "OR": bitwise_or, "XOR": bitwise_xor}
-_REAL = {"ADD": add, "SUB": subtract, "MUL": multiply, "DIV": quotient, "REM": remainder}
+_REAL: dict[str, Operation] = {"ADD": add, "SUB": subtract, "MUL": multiply, "DIV": quotient, "REM": remainder}
 
 # For each opcode: how to read its operands, what to compute, and how to make a word of that.
 _BINARY: dict[Op, tuple[Operation, Operation, Operation]] = {
