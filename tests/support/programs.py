@@ -78,7 +78,7 @@ class Program:
 
 @functools.cache
 def expected_outcome(program):
-    return program.run(hotspot_vm())
+    return program.run(hotspot_vm(), *program.options("hotspot"))
 
 
 def difference(expected, actual):

@@ -1,11 +1,15 @@
 // flags: --add-exports=java.base/jdk.internal.vm=ALL-UNNAMED
 // javac: --add-exports=java.base/jdk.internal.vm=ALL-UNNAMED
+// hotspot: -Xint
 // only: -Xint
 // only: -Xbatch -XX:CompileOnly=Carriers
 import jdk.internal.vm.Continuation;
 import jdk.internal.vm.ContinuationScope;
 
-/** Frozen frames resume on another thread, at another stack address, and see that thread from then on. */
+/**
+ * Frozen frames resume on another thread, at another stack address, and see that thread from then on.
+ * HotSpot's compiled code may keep the old thread across a bare yield, so its interpreter is the reference.
+ */
 public class Carriers {
     static final ContinuationScope SCOPE = new ContinuationScope("test");
     static final int DEPTH = 30;
