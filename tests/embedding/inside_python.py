@@ -14,7 +14,8 @@ import samovar
 
 @pytest.fixture(scope="module")
 def java():
-    signal.signal(signal.SIGINT, signal.default_int_handler)
+    # JPype tells both Java and Python of a Ctrl-C. The usual handler could raise after the Java call had ended.
+    signal.signal(signal.SIGINT, lambda _number, _frame: None)
     jpype.startJVM(samovar.jvm_path(), "-Xmn2m", interrupt=False)
     return jpype.JPackage("java")
 
