@@ -137,7 +137,7 @@ class MemberTrait(IntFlag):
 
 
 class Linker(IntEnum):
-    """The methods through which method handles call."""
+    """The synthetic methods, with no code, through which method handles call."""
 
     NONE = 0
     INVOKE_BASIC = 1

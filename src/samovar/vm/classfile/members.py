@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from enum import IntEnum, IntFlag
+from enum import IntFlag
 from typing import TYPE_CHECKING, NamedTuple
 
 from samovar.lowlevel import Address, Inline, Span, Struct, i32, u8, u16
 from samovar.spec.layout import Kind
+from samovar.spec.questions import Linker
 from samovar.vm.classfile.attributes import LINE_NUMBER_TABLE, attributes_in
 from samovar.vm.classfile.constants import ConstantPool, u2_at
 from samovar.vm.classfile.descriptors import signature_of
@@ -68,18 +69,6 @@ class Trait(IntFlag):
 
 
 VALUE_TRAITS = Trait.VALUE_CLASS | Trait.LOOSELY_CONSISTENT | Trait.NULL_RESTRICTED
-
-
-class Polymorphic(IntEnum):
-    """Marks the synthetic methods, with no code, through which method handles call."""
-
-    NONE = 0
-    INVOKE_BASIC = 1
-    LINK_TO_VIRTUAL = 2
-    LINK_TO_STATIC = 3
-    LINK_TO_SPECIAL = 4
-    LINK_TO_INTERFACE = 5
-    LINK_TO_NATIVE = 6
 
 
 class Handler(NamedTuple):
@@ -152,7 +141,7 @@ class Method(Member):
     argument_count: u8  # In words, with the receiver: a long is one.
     argument_slots: u8  # In local variables, with the receiver: a long is two.
     result_kind: Kind
-    polymorphic: Polymorphic
+    polymorphic: Linker
     vtable_index: i32  # NO_INDEX until linking gives it one.
     native: Inline[NativeBinding]
     compilations: Inline[Compilations]

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from samovar.lowlevel import Ptr, Ref, inline, reinterpret, zero
-from samovar.vm.classfile.members import Polymorphic
+from samovar.spec.questions import Linker
 from samovar.vm.code.frames import CompiledFrame, Position, compiled_frames
 from samovar.vm.code.unloading import kept_by_code
 from samovar.vm.interpreter.frames import Exit, Frame
@@ -23,7 +23,7 @@ class Activation(NamedTuple):
         frame = self.interpreted
         if frame is None:
             yield from self.compiled.scopes()
-        elif frame.method.polymorphic == Polymorphic.NONE:
+        elif frame.method.polymorphic == Linker.NONE:
             yield Position(frame.method, 0 if frame.pc.bci == ENTRY_BCI else frame.pc.bci)
 
     def reference_slots(self) -> Iterator[Ptr[Ref]]:

@@ -27,7 +27,8 @@ from samovar.lowlevel import (
     unlikely,
 )
 from samovar.spec.layout import Kind
-from samovar.vm.classfile.members import ACC_NATIVE, ACC_STATIC, Method, Polymorphic, Trait
+from samovar.spec.questions import Linker
+from samovar.vm.classfile.members import ACC_NATIVE, ACC_STATIC, Method, Trait
 from samovar.vm.classfile.symbols import intern
 from samovar.vm.code.saved.settings import FIRST_CALLS, next_period
 from samovar.vm.exceptions import java_error, null_pointer, stack_overflow
@@ -241,16 +242,16 @@ def _run_native(pc: Instruction, frame: Frame, thread: Thread) -> int:
 def _linked_method(frame: Frame) -> Method:
     """The method that a synthetic one stands for. It takes the same arguments, less a trailing MemberName."""
     linker = frame.method
-    has_receiver = linker.polymorphic != Polymorphic.LINK_TO_STATIC
+    has_receiver = linker.polymorphic != Linker.LINK_TO_STATIC
     if has_receiver and not as_ref(frame.words[0]):
         raise null_pointer()
     last = as_ref(frame.words[linker.argument_count - 1])
     match linker.polymorphic:
-        case Polymorphic.INVOKE_BASIC:
+        case Linker.INVOKE_BASIC:
             return form_target(as_ref(frame.words[0]))
-        case Polymorphic.LINK_TO_VIRTUAL:
+        case Linker.LINK_TO_VIRTUAL:
             return select_virtual(class_of(as_ref(frame.words[0])), member_target(last))
-        case Polymorphic.LINK_TO_INTERFACE:
+        case Linker.LINK_TO_INTERFACE:
             return select_interface(class_of(as_ref(frame.words[0])), member_target(last))
         case _:
             return member_target(last)
@@ -311,7 +312,7 @@ def prepare(method: Method) -> None:
     execution = method.execution
     execution.entry = interpret
     execution.frame_size = size_of(Frame) + size_of(u64) * method.argument_count
-    if method.polymorphic not in (Polymorphic.NONE, Polymorphic.LINK_TO_NATIVE):
+    if method.polymorphic not in (Linker.NONE, Linker.LINK_TO_NATIVE):
         execution.start.store_relaxed(shared_starts.linker)
     elif method.is_native:
         execution.start.store_relaxed(shared_starts.native)

@@ -24,7 +24,8 @@ from samovar.lowlevel import (
 )
 from samovar.spec.layout import KIND_NAMES, Kind
 from samovar.spec.opcodes import Op
-from samovar.vm.classfile.members import Method, Polymorphic
+from samovar.spec.questions import Linker
+from samovar.vm.classfile.members import Method
 from samovar.vm.exceptions import null_pointer
 from samovar.vm.interpreter.calls import REGISTER_ARGUMENTS
 from samovar.vm.interpreter.frames import Frame, Instruction
@@ -226,7 +227,7 @@ def invoke_interface(instruction: Instruction, frame: Frame) -> Frame:
 
 def _handler_for(op: Op, pc: Invoke) -> BareFunction:
     site = pc.site
-    if op == Op.INVOKEDYNAMIC or site.appendix is not None or site.target.polymorphic != Polymorphic.NONE:
+    if op == Op.INVOKEDYNAMIC or site.appendix is not None or site.target.polymorphic != Linker.NONE:
         return invoke_linked
     if op == Op.INVOKESTATIC:
         return invoke_static

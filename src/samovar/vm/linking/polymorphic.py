@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from samovar.lowlevel import Address, Dict, Inline, Mutex, Struct, reinterpret, static
 from samovar.spec.layout import Kind
+from samovar.spec.questions import Linker
 from samovar.vm.classfile.descriptors import kind_of, parameters, result_of
 from samovar.vm.classfile.members import (
     ACC_FINAL,
@@ -17,7 +18,6 @@ from samovar.vm.classfile.members import (
     ACC_SYNTHETIC,
     ACC_VARARGS,
     Method,
-    Polymorphic,
     Trait,
 )
 from samovar.vm.classfile.symbols import Symbol, intern, known_symbol
@@ -30,12 +30,12 @@ DECLARED_DESCRIPTORS = tuple(
     known_symbol(f"([Ljava/lang/Object;){result}") for result in ("Ljava/lang/Object;", "Z", "V")
 )
 INTRINSICS = (
-    (known_symbol("invokeBasic"), Polymorphic.INVOKE_BASIC),
-    (known_symbol("linkToVirtual"), Polymorphic.LINK_TO_VIRTUAL),
-    (known_symbol("linkToStatic"), Polymorphic.LINK_TO_STATIC),
-    (known_symbol("linkToSpecial"), Polymorphic.LINK_TO_SPECIAL),
-    (known_symbol("linkToInterface"), Polymorphic.LINK_TO_INTERFACE),
-    (known_symbol("linkToNative"), Polymorphic.LINK_TO_NATIVE),
+    (known_symbol("invokeBasic"), Linker.INVOKE_BASIC),
+    (known_symbol("linkToVirtual"), Linker.LINK_TO_VIRTUAL),
+    (known_symbol("linkToStatic"), Linker.LINK_TO_STATIC),
+    (known_symbol("linkToSpecial"), Linker.LINK_TO_SPECIAL),
+    (known_symbol("linkToInterface"), Linker.LINK_TO_INTERFACE),
+    (known_symbol("linkToNative"), Linker.LINK_TO_NATIVE),
 )
 
 
@@ -69,7 +69,7 @@ def intrinsic_method(declaration: Method, descriptor: Symbol) -> Method:
     return declaration
 
 
-def obtain_intrinsic(declaration: Method, kind: Polymorphic, descriptor: Symbol) -> Method:
+def obtain_intrinsic(declaration: Method, kind: Linker, descriptor: Symbol) -> Method:
     from samovar.vm.foreign.downcalls import link_to_native
 
     key = intern(f"{declaration.name}{descriptor}")
@@ -85,7 +85,7 @@ def obtain_intrinsic(declaration: Method, kind: Polymorphic, descriptor: Symbol)
         method.index = declaration.index
         method.traits = Trait.HIDDEN
         method.polymorphic = kind
-        if kind == Polymorphic.LINK_TO_NATIVE:
+        if kind == Linker.LINK_TO_NATIVE:
             method.native.caller = link_to_native
             method.native.function = reinterpret(Address, method)  # Each call names its own, but this looks bound.
         prepare_method(method)
