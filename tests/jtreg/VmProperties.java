@@ -7,7 +7,8 @@ import java.util.concurrent.Callable;
  * same answers on every VM, so that samovar and HotSpot are given the same tests.
  */
 public class VmProperties implements Callable<Map<String, String>> {
-    static final String PRESENT = "vm.continuations vm.flagless vm.compiler1.enabled vm.compiler2.enabled";
+    static final String PRESENT =
+            "vm.continuations vm.flagless vm.compiler1.enabled vm.compiler2.enabled vm.gc.G1 vm.jvmti";
 
     @Override
     public Map<String, String> call() {
@@ -16,6 +17,7 @@ public class VmProperties implements Callable<Map<String, String>> {
         for (String name : PRESENT.split(" ")) answers.put(name, "true");
         answers.put("vm.bits", System.getProperty("sun.arch.data.model"));
         answers.put("vm.simpleArch", System.getProperty("os.arch").replace("amd64", "x64"));
+        answers.put("vm.flavor", "server");
         answers.put("vm.cpu.features", "");
         answers.put("vm.pageSize", "4096");
         answers.put("jdk.foreign.linker", "UNKNOWN");

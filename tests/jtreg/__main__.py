@@ -9,7 +9,7 @@ from pathlib import Path
 
 from benchmarks.foreign import UnavailableError
 from samovar.toolchain.errors import SetupError
-from tests.jtreg.suite import AREAS, fetched_suite, root_of, run_tests, tests_under
+from tests.jtreg.suite import AREAS, failed_files, fetched_suite, file_of, read_results, root_of, run_tests, tests_under
 from tests.support.vms import hotspot_vm, samovar_vm
 
 KNOWN_FAILURES = Path(__file__).with_name("known_failures.txt")
@@ -22,7 +22,7 @@ def known_cause(test):
     for line in KNOWN_FAILURES.read_text().splitlines():
         if not line.startswith(" "):
             cause = line
-        elif fnmatch(test.partition("#")[0], line.strip()):
+        elif fnmatch(file_of(test), line.strip()):
             return cause
     return None
 
@@ -39,6 +39,12 @@ def parse_arguments():
     parser.add_argument("--flag", action="append", default=[], help="an option for samovar, as in --flag=-Xint")
     parser.add_argument("--timeout-factor", type=float, default=1)
     parser.add_argument("--jobs", type=int, default=1, help="how many tests run at once")
+    parser.add_argument(
+        "--keep",
+        choices=("none", "passed", "all"),
+        default="none",
+        help="which earlier results stand: `passed` runs the failures again, and `all` resumes a run that was stopped",
+    )
     parser.add_argument("--work", type=Path, default=DEFAULT_WORK, metavar="DIR", help="where the logs go")
     return parser.parse_args()
 
@@ -48,16 +54,22 @@ def main():
     suite = fetched_suite()
     if absent := [name for name in arguments.names if root_of(suite, name) is None]:
         return f"no such test or folder: {' '.join(absent)}"
-    tests = sorted({test for name in arguments.names or AREAS for test in tests_under(suite, name)})
+    tests = tests_under(suite, arguments.names or AREAS)
     if arguments.sample:
         tests = sorted(random.Random(arguments.seed).sample(tests, min(arguments.sample, len(tests))))
     work = arguments.work.resolve()
-    print(f"Running {len(tests)} test files, with logs in {work}", flush=True)
-
     options = [f"-timeoutFactor:{arguments.timeout_factor}", f"-concurrency:{arguments.jobs}"]
-    results = run_tests(suite, tests, samovar_vm(), work / "samovar", arguments.flag, options)
-    failed_files = sorted({test.partition("#")[0] for test, result in results.items() if not result.passed})
-    oracle = run_tests(suite, failed_files, hotspot_vm(), work / "hotspot", (), options)
+
+    def results_on(vm, folder, files, flags, keep):
+        earlier = {} if keep == "none" else read_results(folder, files)
+        settled = set(map(file_of, earlier)) - (failed_files(earlier) if keep == "passed" else set())
+        if pending := [file for file in files if file not in settled]:
+            print(f"Running {len(pending)} test files, with logs in {folder}", flush=True)
+            run_tests(suite, pending, vm, folder, flags, options)
+        return read_results(folder, files)
+
+    results = results_on(samovar_vm(), work / "samovar", tests, arguments.flag, arguments.keep)
+    oracle = results_on(hotspot_vm(), work / "hotspot", sorted(failed_files(results)), (), arguments.keep)
     failures = [test for test, result in oracle.items() if result.passed and not results[test].passed]
 
     for test in failures:

@@ -22,9 +22,9 @@ AREAS = {
 }
 ROOTS = sorted(set(AREAS.values()))
 PROBE = Path(__file__).with_name("VmProperties.java")
-# A test that names one of these needs HotSpot's WhiteBox, its compiler's IR, or a native library built with the JDK.
-INTERNALS = re.compile(rb"WhiteBox|ir_framework|/native\b")
-KEYWORDS = "!headful & !intermittent & !stress"
+# A test that names one of these needs HotSpot's WhiteBox or its compiler's IR.
+INTERNALS = re.compile(rb"WhiteBox|ir_framework")
+PASSED_ON = ("SAMOVAR_CACHE", "SAMOVAR_SAVED_CODE")  # jtreg gives a test little of its own environment.
 
 
 def fetched_suite():
@@ -36,6 +36,8 @@ def fetched_suite():
                 fetch(Path(scratch)).rename(suite)
         for root in ROOTS:
             replace_probe(suite / "test" / root)
+        if not (suite / "native").exists():
+            build_natives(suite)
     return suite
 
 
@@ -64,16 +66,45 @@ def replace_probe(root):
     shutil.copy(PROBE, root)
 
 
+def build_natives(suite):
+    """Build the tests' own libraries and programs. A test whose C does not build here fails on HotSpot too."""
+    (suite / "native").mkdir()
+    if not shutil.which("cc"):
+        return
+    jdk = hotspot_vm().home
+    headers = [f"-I{folder}" for folder in (jdk / "include", jdk / "include/linux", suite / "test/lib/native")]
+    folders = {suite / "test/lib", *(suite / "test" / root / area for area, root in AREAS.items())}
+    for source in {source for folder in folders for source in folder.rglob("*.c")}:
+        if source.stem.startswith("lib"):
+            name, options = f"{source.stem}.so", ["-shared", "-fPIC"]
+        else:
+            name, options = source.stem.removeprefix("exe"), ["-Wl,--as-needed", f"-L{jdk / 'lib/server'}", "-ljvm"]
+        subprocess.run(["cc", *headers, source, *options, "-o", suite / "native" / name], capture_output=True)
+
+
 def root_of(suite, name):
     return next((root for root in ROOTS if (suite / "test" / root / name).exists()), None)
 
 
-def tests_under(suite, name):
-    """The names of the test files at or under `name` that need none of HotSpot's internals."""
-    root = suite / "test" / root_of(suite, name)
-    files = sorted((root / name).rglob("*.java")) if (root / name).is_dir() else [root / name]
-    texts = {str(file.relative_to(root)): file.read_bytes() for file in files}
-    return [test for test, text in texts.items() if re.search(rb"@test\b", text) and not INTERNALS.search(text)]
+def jtreg(suite, root, work, vm):
+    """The command, up to the names of the tests."""
+    return [
+        *(hotspot_vm().java, "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-jar", suite / "jtreg/lib/jtreg.jar"),
+        *(f"-testjdk:{vm.home}", f"-compilejdk:{hotspot_vm().home}", f"-dir:{suite / 'test' / root}"),
+        *(f"-workDir:{work}", f"-nativepath:{suite / 'native'}", "-noreport", "-automatic", "-ignore:quiet"),
+    ]
+
+
+def tests_under(suite, names):
+    """The test files at or under these names that apply to this machine, and need none of HotSpot's internals."""
+    files = set()
+    for root in ROOTS:
+        if chosen := [name for name in names if root_of(suite, name) == root]:
+            with tempfile.TemporaryDirectory() as work:
+                listing = output_of(*jtreg(suite, root, work, hotspot_vm()), "-listtests", *chosen)
+            listed = re.findall(r"^([\w/$-]+\.\w+)(?:#.*)?$", listing, re.M)
+            files |= {file for file in listed if not INTERNALS.search((suite / "test" / root / file).read_bytes())}
+    return sorted(files)
 
 
 @dataclass(frozen=True)
@@ -83,34 +114,39 @@ class Result:
     log: Path
 
 
-def run_tests(suite, tests, vm, work, flags, jtreg_options):
-    """Results by name, such as File.java or File.java#id0. A test that does not apply has none."""
-    results = {}
+def file_of(test):
+    return test.partition("#")[0]
+
+
+def run_tests(suite, files, vm, work, flags, jtreg_options):
+    """Run these test files, replacing their results in `work`. Other results stay, and so do compiled classes."""
     for root in ROOTS:
-        if not (chosen := [test for test in tests if root_of(suite, test) == root]):
+        if not (chosen := [file for file in files if root_of(suite, file) == root]):
             continue
         folder = work / Path(root).name
-        shutil.rmtree(folder, ignore_errors=True)
-        folder.mkdir(parents=True)
+        folder.mkdir(parents=True, exist_ok=True)
         (folder / "tests").write_text("\n".join(chosen))
         options = [
-            *(f"-testjdk:{vm.home}", f"-compilejdk:{hotspot_vm().home}", f"-dir:{suite / 'test' / root}"),
-            *(f"-workDir:{folder / 'work'}", "-noreport", "-agentvm", "-automatic", "-ignore:quiet", "-ea", "-esa"),
-            *(f"-keywords:{KEYWORDS}", "-verbose:summary", *jtreg_options),
+            *("-agentvm", "-ea", "-esa", "-verbose:summary", *jtreg_options),
+            *(f"-e:{name}" for name in PASSED_ON if name in os.environ),
             *(f"-javaoption:{flag}" for flag in ("-XX:+IgnoreUnrecognizedVMOptions", *flags)),
         ]
-        command = [hotspot_vm().java, "-XX:TieredStopAtLevel=1", "-jar", suite / "jtreg/lib/jtreg.jar", *options]
+        command = [*jtreg(suite, root, folder / "work", vm), *options]
         with (folder / "jtreg.log").open("w") as log:
             subprocess.run([*command, f"@{folder / 'tests'}"], stdout=log, stderr=log, env=clean_environment())
-        if not (found := read_results(folder / "work")) and "No tests selected" not in Path(log.name).read_text():
-            raise RuntimeError(f"jtreg ran nothing:\n{Path(log.name).read_text()}")
-        results |= found
-    return results
+        if "Test results:" not in (said := Path(log.name).read_text()) and "No tests selected" not in said:
+            raise RuntimeError(f"jtreg did not finish:\n{said[-2000:]}")
 
 
-def read_results(work):
-    results = {}
+def read_results(work, files):
+    """These files' latest results by name, such as File.java or File.java#id0. A test that does not apply has none."""
+    results, wanted = {}, set(files)
     for log in sorted(work.rglob("*.jtr")):
         fields = dict(re.findall(r"^(test|execStatus)=(.*)$", log.read_text(errors="replace").replace("\\", ""), re.M))
-        results[fields["test"]] = Result(fields["execStatus"].startswith("Passed"), fields["execStatus"], log)
+        if file_of(fields["test"]) in wanted and not fields["execStatus"].startswith("Not run"):
+            results[fields["test"]] = Result(fields["execStatus"].startswith("Passed"), fields["execStatus"], log)
     return results
+
+
+def failed_files(results):
+    return {file_of(test) for test, result in results.items() if not result.passed}
