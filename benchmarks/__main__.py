@@ -4,11 +4,13 @@ import argparse
 import json
 import shlex
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 
 from benchmarks import caches, report
 from benchmarks.foreign import PORTS, emulated, foreign_jdk
 from benchmarks.jobs import MissingInputError
+from benchmarks.other_inputs import OTHER_INPUTS
 from benchmarks.workloads import ALL_JOBS, GROUPS, Prepared, Run, Workload, find_workloads
 from samovar.toolchain.errors import SetupError
 from samovar.toolchain.home import java_home
@@ -36,6 +38,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--hotspot-flag", action="append", default=[], metavar="FLAG", help="one for HotSpot")
     parser.add_argument("--warm", action="store_true", help="fill samovar's cache first, rather than empty it each run")
     parser.add_argument("--cache", type=Path, metavar="DIR", help="with --warm, keep the cache here, for the next time")
+    parser.add_argument("--other-input", action="store_true", help="with --warm, fill it from other work than is timed")
     parser.add_argument("--aot", action="store_true", help="train an AOT cache for HotSpot first")
     parser.add_argument("--jdk", type=Path, metavar="DIR", help="the JDK that both VMs use")
     parser.add_argument("--target", choices=PORTS, help="run both VMs for this machine, under qemu")
@@ -44,6 +47,12 @@ def parse_arguments() -> argparse.Namespace:
     if arguments.runs < 1:
         parser.error("--runs must be at least 1")
     return arguments
+
+
+def other_work(workload: Workload) -> Workload:
+    if workload.name not in OTHER_INPUTS:
+        raise MissingInputError(f"only these have another input: {' '.join(OTHER_INPUTS)}")
+    return Workload(workload.name, OTHER_INPUTS[workload.name])
 
 
 def compare(workload: Workload, jdk: Path, home: Path, arguments: argparse.Namespace) -> list[report.Figure]:
@@ -59,7 +68,12 @@ def compare(workload: Workload, jdk: Path, home: Path, arguments: argparse.Names
             samovar_flags = [f"-XX:CodeCacheDirectory={folder.resolve()}", "-XX:-CompileAfterExit"]
             samovar_flags += arguments.samovar_flag
             if arguments.warm and number == 0:
-                caches.fill(prepared, home, [*shared_flags, *samovar_flags], arguments.timeout)
+                with (
+                    Prepared(other_work(workload), jdk, emulator)
+                    if arguments.other_input
+                    else nullcontext(prepared) as taught
+                ):
+                    caches.fill(taught, home, [*shared_flags, *samovar_flags], arguments.timeout)
             turns = (("HotSpot", peer, hotspot_flags, hotspot), ("samovar", home, samovar_flags, samovar))
             for vm, vm_home, flags, runs in turns:
                 run = prepared.run(vm_home / "bin/java", [*shared_flags, *flags], arguments.timeout)

@@ -13,7 +13,11 @@ LONGEST_WARMING_SECONDS = 3600
 def fill(prepared: Prepared, home: Path, flags: Sequence[str], timeout: float) -> None:
     """As `samovar warm` does."""
     for _ in range(WARMING_RUNS):
-        prepared.run(home / "bin/java", [*flags, "-XX:CompileProgressFile=/dev/null"], timeout, LONGEST_WARMING_SECONDS)
+        run = prepared.run(
+            home / "bin/java", [*flags, "-XX:CompileProgressFile=/dev/null"], timeout, LONGEST_WARMING_SECONDS
+        )
+        if run.failure:
+            raise SetupError(f"the run that fills the cache {run.failure}")
 
 
 def train_aot(prepared: Prepared, jdk: Path, flags: Sequence[str], timeout: float) -> list[str]:

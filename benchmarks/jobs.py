@@ -33,9 +33,9 @@ def put(work: Path, name: str, text: str) -> str:
     return name
 
 
-def sentences(count: int) -> list[str]:
+def sentences(count: int, seed: int = 1) -> list[str]:
     """Twelve-word lines over a skewed vocabulary, the same on every call."""
-    draw = random.Random(1).random
+    draw = random.Random(seed).random
     return [" ".join(f"w{int(5000 * draw() ** 3)}" for _ in range(12)) for _ in range(count)]
 
 
@@ -125,11 +125,12 @@ def tomcat(work: Path, jdk: Path) -> list[str]:
         }).addMapping("/");
         server.start();
         String url = "http://127.0.0.1:" + server.getConnector().getLocalPort() + "/?q=";
+        String mark = "x".repeat(Integer.getInteger("seed", 1));
         var client = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
         var users = java.util.stream.IntStream.range(0, 32).<Callable<Long>>mapToObj(user -> () -> {
             long sum = 0;
             for (int i = 0; i < 150; i++) {
-                var request = HttpRequest.newBuilder(URI.create(url + user + "x" + i)).build();
+                var request = HttpRequest.newBuilder(URI.create(url + user + mark + i)).build();
                 sum += client.send(request, HttpResponse.BodyHandlers.ofString()).body().hashCode();
             }
             return sum;
@@ -141,7 +142,7 @@ def tomcat(work: Path, jdk: Path) -> list[str]:
 
 def sat4j(work: Path, jdk: Path) -> list[str]:
     return driver(work, jdk, jars("org.ow2.sat4j.core"), "org.sat4j.core org.sat4j.minisat", """
-        var random = new java.util.Random(1);
+        var random = new java.util.Random(Integer.getInteger("seed", 1));
         for (int round = 0; round < 20; round++) {
             var solver = SolverFactory.newDefault();
             for (int i = 0; i < 852; i++)
