@@ -26,6 +26,19 @@ public class Holder {
     }
 }
 """
+SPINNER = """
+public class Spinner {
+    static int[] kept;
+
+    static void hot(int length) {
+        for (int i = 0; i < 300_000; i++) kept = new int[length];
+    }
+
+    public static void main(String[] args) {
+        for (int round = 0; round < 60; round++) hot(round);
+    }
+}
+"""
 
 
 def leaving_workers(cache):
@@ -52,6 +65,18 @@ def test_plain_runs_fill_the_cache_and_level_off(empty):
             break
     assert later["saved_code"]["backlog"] == later["compiler"]["processes"] == 0
     assert later["compiler"]["loaded"] >= 1
+
+
+def test_saved_code_that_runs_long_is_compiled_again_thoroughly(empty, javac):
+    program = ("-XX:CompileOnly=Spinner.hot", "-cp", javac("Spinner", SPINNER), "Spinner")
+
+    def thorough_entries(millis):
+        outcome = empty.samovar.run(*leaving_workers(empty), f"-XX:RecompileAfterMillis={millis}", *program)
+        await_workers(empty)
+        return outcome.statistics["saved_code"]["thorough"]
+
+    assert [thorough_entries(0), thorough_entries(0), thorough_entries(1)] == [0, 0, 0]
+    assert thorough_entries(0) > 0
 
 
 def test_one_switch_leaves_nothing_behind(empty):

@@ -5,8 +5,9 @@ from functools import cache
 from typing import Any
 
 from samovar.compiler.channel import Fact
-from samovar.compiler.graph.entities import ACC_FINAL, ACC_INTERFACE, ACC_STATIC, JavaClass, JavaMethod, JavaObject
+from samovar.compiler.graph.entities import JavaClass, JavaMethod, JavaObject
 from samovar.spec.layout import KIND_LETTERS, Kind
+from samovar.spec.modifiers import ACC_FINAL, ACC_INTERFACE, ACC_STATIC
 from samovar.spec.questions import ClassTrait, Linker, Question
 
 KINDS = {int(kind): kind for kind in Kind}

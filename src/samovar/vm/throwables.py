@@ -13,15 +13,14 @@ from samovar.vm.heap.strings import new_string
 from samovar.vm.interpreter.calls import construct, find_constructor
 from samovar.vm.launch.exhaustion import end_if_asked
 from samovar.vm.linking.classes import boot_loader
+from samovar.vm.linking.common import CAUSE, DETAIL_MESSAGE
 from samovar.vm.linking.known import KnownClass
 from samovar.vm.linking.loading import load_class
 from samovar.vm.threads.thread import current_thread
-from samovar.vm.traces.backtraces import THROWABLE, fill_backtrace, fill_in_place, reserve_backtrace
+from samovar.vm.traces.backtraces import fill_backtrace, fill_in_place, reserve_backtrace
 
 STACK_OVERFLOW_ERROR = KnownClass("java/lang/StackOverflowError")
 OUT_OF_MEMORY_ERROR = KnownClass("java/lang/OutOfMemoryError")
-MESSAGE = THROWABLE.field("detailMessage", "Ljava/lang/String;")
-CAUSE = THROWABLE.field("cause", "Ljava/lang/Throwable;")
 BINDINGS = KnownClass("java/lang/Thread").field("scopedValueBindings", "Ljava/lang/Object;")
 
 FULL_HEAP = "Java heap space"
@@ -45,7 +44,7 @@ def start_throwables() -> None:
     STACK_OVERFLOW_ERROR.initialized()
     for position in range(SPARE_ERRORS + 1):
         error = new_object(OUT_OF_MEMORY_ERROR.initialized())
-        MESSAGE.set(error, new_string(FULL_HEAP))
+        DETAIL_MESSAGE.set(error, new_string(FULL_HEAP))
         if position < SPARE_ERRORS:
             reserve_backtrace(error, SPARE_DEPTH)
         _reserve.errors[position] = global_roots.add(error)

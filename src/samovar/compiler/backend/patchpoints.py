@@ -13,10 +13,10 @@ from samovar.compiler.backend.sites import SitePlan, Sites
 from samovar.compiler.backend.states import States
 from samovar.compiler.graph.nodes import Node
 from samovar.spec.blob import Routine
+from samovar.spec.layout import WORD_SIZE
 
 PATCHPOINT = "i64 (i64, i32, ptr, i32, ...) @llvm.experimental.patchpoint.i64"
 JUMP_IDENTIFIER = 1 << 32
-WORD_SIZE = 8
 
 
 class PatchpointSites(Sites):

@@ -4,10 +4,10 @@ from samovar.compiler.backend.snippets import alias_tag
 from samovar.compiler.graph.entities import JavaClass, JavaMethod, JavaObject
 from samovar.compiler.graph.nodes import Graph
 from samovar.spec.blob import Referent, Routine
+from samovar.spec.layout import METADATA_LIMIT
 from samovar.targets.description import Machine
 
 POOL_PREFIX = "pool."
-METADATA_LIMIT = 1 << 31
 PINNED_LIMIT = 1 << 32
 
 

@@ -6,9 +6,9 @@ from samovar.compiler.graph import operations as op
 from samovar.compiler.graph.entities import JavaObject
 from samovar.compiler.graph.nodes import DOUBLE, LONG, FrameState, Graph, Node, VirtualObject
 from samovar.spec.blob import INDEX_BITS, INDEX_LIMIT, NO_SCOPE, SLOT_BIAS, SLOT_UNIT, Routine, Source
+from samovar.spec.layout import WORD_SIZE
 from samovar.targets.description import Machine
 
-WORD_SIZE = 8
 WORD_MASK = (1 << 64) - 1
 Row = tuple[int, ...]
 Cells = dict[Node | VirtualObject | None, int]

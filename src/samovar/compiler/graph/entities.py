@@ -10,15 +10,6 @@ from dataclasses import dataclass
 from samovar.spec.layout import Kind
 from samovar.spec.questions import Linker
 
-ACC_PRIVATE = 0x0002
-ACC_STATIC = 0x0008
-ACC_FINAL = 0x0010
-ACC_SYNCHRONIZED = 0x0020
-ACC_VOLATILE = 0x0040
-ACC_NATIVE = 0x0100
-ACC_INTERFACE = 0x0200
-ACC_ABSTRACT = 0x0400
-
 ARRAY_SUPERTYPES = ("java/lang/Object", "java/lang/Cloneable", "java/io/Serializable")
 
 

@@ -6,7 +6,7 @@ from functools import cached_property, partial
 
 from samovar.compiler.directory import STACK_KINDS
 from samovar.compiler.graph import operations as op
-from samovar.compiler.graph.entities import ACC_FINAL, ACC_PRIVATE, ACC_STATIC, JavaClass, JavaMethod
+from samovar.compiler.graph.entities import JavaClass, JavaMethod
 from samovar.compiler.graph.nodes import DOUBLE, LONG, REFERENCE, VOID, FrameState, Node
 from samovar.compiler.graph.operations import Access, Call, Dispatch
 from samovar.compiler.parser import arithmetic, exceptions, inlining, intrinsics, twins, types
@@ -15,6 +15,7 @@ from samovar.compiler.parser.objects import require_initialized, resolved
 from samovar.compiler.parser.scope import Scope
 from samovar.compiler.profile import ENOUGH_SAMPLES
 from samovar.spec.layout import Kind
+from samovar.spec.modifiers import ACC_FINAL, ACC_PRIVATE, ACC_STATIC
 from samovar.spec.opcodes import Op
 from samovar.spec.questions import RESULT, Binding, Linker
 from samovar.spec.traps import Reason

@@ -5,7 +5,7 @@ from functools import partial
 from samovar.compiler.bytecode.analysis import Analysis
 from samovar.compiler.bytecode.liveness import live_kinds
 from samovar.compiler.graph import operations as op
-from samovar.compiler.graph.entities import ACC_STATIC, ACC_SYNCHRONIZED, JavaMethod
+from samovar.compiler.graph.entities import JavaMethod
 from samovar.compiler.graph.nodes import REFERENCE, VOID, Graph, Node
 from samovar.compiler.oracle import Oracle
 from samovar.compiler.parser import twins
@@ -15,6 +15,7 @@ from samovar.compiler.parser.scope import Parse, Scope
 from samovar.compiler.parser.types import declare
 from samovar.compiler.profile import LOOP
 from samovar.spec.layout import Kind
+from samovar.spec.modifiers import ACC_STATIC, ACC_SYNCHRONIZED
 from samovar.spec.questions import WHOLE_METHOD
 
 MONITOR_SLOT = -1

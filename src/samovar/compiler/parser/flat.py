@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING
 
 from samovar.compiler.directory import STACK_KINDS
 from samovar.compiler.graph import operations as op
-from samovar.compiler.graph.entities import ACC_FINAL
 from samovar.compiler.graph.flat import Flat, FlatCell
 from samovar.compiler.graph.nodes import DOUBLE, FLOAT, INT, LONG, VOID, FrameState, Node
 from samovar.compiler.graph.operations import Ordering
@@ -19,6 +18,7 @@ from samovar.compiler.parser import memory, types
 from samovar.compiler.parser.arithmetic import compare, convert
 from samovar.compiler.parser.merging import Choice
 from samovar.spec.layout import HEADER_SIZE, Kind
+from samovar.spec.modifiers import ACC_FINAL
 from samovar.spec.traps import Reason
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from samovar.compiler.backend.intrinsics import INTRINSICS as MACHINE_INTRINSICS
 from samovar.compiler.directory import STACK_KINDS
 from samovar.compiler.graph import operations as op
-from samovar.compiler.graph.entities import ACC_ABSTRACT, JavaClass, JavaMethod
+from samovar.compiler.graph.entities import JavaClass, JavaMethod
 from samovar.compiler.graph.nodes import CONDITION, DOUBLE, FLOAT, INT, LONG, REFERENCE, VOID, Node
 from samovar.compiler.graph.operations import Access, Ordering
 from samovar.compiler.parser import arithmetic, memory, types, unsafe, values
@@ -13,6 +13,7 @@ from samovar.compiler.parser.builder import Builder
 from samovar.compiler.parser.scope import Scope
 from samovar.compiler.parser.unsafe import Expansion
 from samovar.spec.layout import HEADER_SIZE, OBJECT_ALIGNMENT, Kind
+from samovar.spec.modifiers import ACC_ABSTRACT
 from samovar.spec.questions import MemberTrait
 from samovar.spec.traps import Reason
 

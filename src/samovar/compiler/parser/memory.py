@@ -2,7 +2,7 @@
 
 from samovar.compiler.directory import STACK_KINDS
 from samovar.compiler.graph import operations as op
-from samovar.compiler.graph.entities import ACC_FINAL, ACC_STATIC, ACC_VOLATILE, JavaClass, JavaObject
+from samovar.compiler.graph.entities import JavaClass, JavaObject
 from samovar.compiler.graph.nodes import CONDITION, INT, REFERENCE, VOID, FrameState, Node
 from samovar.compiler.graph.operations import Access, Ordering
 from samovar.compiler.oracle import Field, Value
@@ -10,6 +10,7 @@ from samovar.compiler.parser.arithmetic import compare, narrow
 from samovar.compiler.parser.builder import Builder, Place
 from samovar.compiler.parser.types import check_not_null, declare
 from samovar.spec.layout import ARRAY_BASE_OFFSET, KIND_SHIFTS, Kind
+from samovar.spec.modifiers import ACC_FINAL, ACC_STATIC, ACC_VOLATILE
 from samovar.spec.questions import MemberTrait
 from samovar.spec.traps import Reason
 

@@ -4,7 +4,7 @@ from typing import TypeVar
 
 from samovar.compiler.bytecode.instructions import Instruction
 from samovar.compiler.graph import operations as op
-from samovar.compiler.graph.entities import ACC_ABSTRACT, ACC_FINAL, JavaClass
+from samovar.compiler.graph.entities import JavaClass
 from samovar.compiler.graph.nodes import CONDITION, INT, REFERENCE, VOID, Node
 from samovar.compiler.oracle import Field
 from samovar.compiler.parser import arithmetic, control, flat, memory, types, values
@@ -12,6 +12,7 @@ from samovar.compiler.parser.builder import Builder, PathEnds
 from samovar.compiler.parser.scope import Parse, Scope
 from samovar.compiler.profile import ENOUGH_SAMPLES
 from samovar.spec.layout import KIND_SLOTS, Kind
+from samovar.spec.modifiers import ACC_ABSTRACT, ACC_FINAL
 from samovar.spec.questions import MemberTrait
 from samovar.spec.traps import Reason
 

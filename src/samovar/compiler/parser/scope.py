@@ -15,7 +15,7 @@ from samovar.compiler.bytecode.blocks import ENDS_BLOCK, Span
 from samovar.compiler.bytecode.instructions import Instruction
 from samovar.compiler.bytecode.liveness import assigned_slots, dead_slots
 from samovar.compiler.graph import operations as op
-from samovar.compiler.graph.entities import ACC_STATIC, ACC_SYNCHRONIZED, JavaMethod
+from samovar.compiler.graph.entities import JavaMethod
 from samovar.compiler.graph.flat import Twin
 from samovar.compiler.graph.nodes import DOUBLE, LONG, VOID, FrameState, Loop, Node
 from samovar.compiler.graph.operations import Trap
@@ -23,6 +23,7 @@ from samovar.compiler.parser import looping
 from samovar.compiler.parser.builder import Builder, PathEnds
 from samovar.compiler.parser.merging import Edge, Header, Values, jump_back, merge, open_header
 from samovar.compiler.profile import LOOP, Profile
+from samovar.spec.modifiers import ACC_STATIC, ACC_SYNCHRONIZED
 from samovar.spec.traps import Reason
 
 GUESSED_TRIPS = 8

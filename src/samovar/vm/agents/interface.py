@@ -42,8 +42,9 @@ from samovar.vm.interpreter.calls import call
 from samovar.vm.launch.options import options
 from samovar.vm.launch.properties import set_property
 from samovar.vm.linking.classes import Class, all_loaders, class_of
+from samovar.vm.linking.common import CLASS_LOADER, SYSTEM_LOADER
 from samovar.vm.linking.libraries import function_in, open_library, refuse_to_start
-from samovar.vm.linking.loaders import LOADER, find_package, loader_of
+from samovar.vm.linking.loaders import find_package, loader_of
 from samovar.vm.linking.lookup import find_method
 from samovar.vm.linking.mirrors import module_object
 from samovar.vm.linking.paths import extend_boot_class_path
@@ -60,7 +61,6 @@ JVMTI_INTERFACE = 0x3000_0000
 LOADING_PHASE, LIVE_PHASE = 1, 4
 START_EVENT, LOAD_EVENT = 50, 54
 
-SYSTEM_LOADER = LOADER.field("scl", "Ljava/lang/ClassLoader;")
 APPEND_TO_CLASS_PATH = known_symbol("appendToClassPathForInstrumentation")
 TAKES_STRING = known_symbol("(Ljava/lang/String;)V")
 
@@ -210,7 +210,7 @@ def add_to_boot_class_path(_environment: Environment, entry: Address) -> i32:
 
 @jvmti(151, enters_vm=True)
 def add_to_class_path(_environment: Environment, entry: str) -> i32:
-    loader = SYSTEM_LOADER.get(LOADER.get().mirror)
+    loader = SYSTEM_LOADER.get(CLASS_LOADER.get().mirror)
     method = find_method(class_of(loader), APPEND_TO_CLASS_PATH, TAKES_STRING)
     if method is None:
         return Outcome.CLASS_LOADER_UNSUPPORTED

@@ -20,11 +20,12 @@ from samovar.lowlevel import (
     u32,
 )
 from samovar.spec.layout import KIND_SHIFTS
+from samovar.spec.modifiers import ACC_ENUM
 from samovar.vm.archive.contents import ArchivedObject, Header, ModuleCall, Nature, Subgraph
 from samovar.vm.archive.journal import ARGUMENT_COUNT, journal
 from samovar.vm.archive.subgraphs import BOOT_LAYER, HOOKS, static_named
 from samovar.vm.classfile.descriptors import kind_of
-from samovar.vm.classfile.members import ACC_ENUM, Field
+from samovar.vm.classfile.members import Field
 from samovar.vm.classfile.symbols import VOID_SIGNATURE, intern
 from samovar.vm.heap.access import load_ref
 from samovar.vm.heap.objects import fixed_slots, size_of_object
@@ -33,12 +34,12 @@ from samovar.vm.heap.strings import string_text
 from samovar.vm.interpreter.calls import call
 from samovar.vm.linking.arena import Arena
 from samovar.vm.linking.classes import Class, boot_loader, class_of
+from samovar.vm.linking.common import STRING
 from samovar.vm.linking.initialization import initialize
 from samovar.vm.linking.known import KnownClass, known_slot
 from samovar.vm.linking.libraries import refuse_to_start
 from samovar.vm.linking.loading import load_class
 from samovar.vm.linking.lookup import declared_method
-from samovar.vm.linking.startup import STRING
 from samovar.vm.threads.status import HASH_SHIFT, status_word
 
 LOADERS = KnownClass("jdk/internal/loader/ClassLoaders")

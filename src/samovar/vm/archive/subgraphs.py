@@ -35,8 +35,9 @@ from samovar.vm.heap.strings import intern_text
 from samovar.vm.launch.options import options
 from samovar.vm.launch.properties import properties
 from samovar.vm.launch.statistics import counter
-from samovar.vm.linking.arrays import OBJECT, array_class_of
+from samovar.vm.linking.arrays import array_class_of
 from samovar.vm.linking.classes import Class, boot_loader, class_of
+from samovar.vm.linking.common import OBJECT
 from samovar.vm.linking.initialization import initialize
 from samovar.vm.linking.loading import load_class
 from samovar.vm.threads.safepoints import VmLock

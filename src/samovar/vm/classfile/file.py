@@ -7,9 +7,10 @@ from enum import IntFlag
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from samovar.lowlevel import Address, Inline, Ptr, Span, Struct, inline, u8, u16
+from samovar.spec.modifiers import ACC_INTERFACE
 from samovar.vm.classfile.attributes import find_attribute
 from samovar.vm.classfile.constants import ConstantPool, u2_at, u2_list
-from samovar.vm.classfile.members import ACC_INTERFACE, Field, Member, Method, Trait
+from samovar.vm.classfile.members import Field, Member, Method, Trait
 from samovar.vm.classfile.symbols import Symbol
 
 if TYPE_CHECKING:

@@ -8,6 +8,18 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from samovar.lowlevel import Address, Inline, Span, Struct, i32, u8, u16
 from samovar.spec.layout import Kind
+from samovar.spec.modifiers import (
+    ACC_ABSTRACT,
+    ACC_FINAL,
+    ACC_NATIVE,
+    ACC_PRIVATE,
+    ACC_PROTECTED,
+    ACC_PUBLIC,
+    ACC_STATIC,
+    ACC_STRICT,
+    ACC_SYNCHRONIZED,
+    ACC_VOLATILE,
+)
 from samovar.spec.questions import Linker
 from samovar.vm.classfile.attributes import LINE_NUMBER_TABLE, attributes_in
 from samovar.vm.classfile.constants import ConstantPool, u2_at
@@ -21,26 +33,6 @@ if TYPE_CHECKING:
     from samovar.vm.linking.classes import Class
     from samovar.vm.value_classes.forms import Flat
 
-ACC_PUBLIC = 0x0001
-ACC_PRIVATE = 0x0002
-ACC_PROTECTED = 0x0004
-ACC_STATIC = 0x0008
-ACC_FINAL = 0x0010
-ACC_SUPER = 0x0020
-ACC_IDENTITY = 0x0020
-ACC_SYNCHRONIZED = 0x0020
-ACC_VOLATILE = 0x0040
-ACC_BRIDGE = 0x0040
-ACC_TRANSIENT = 0x0080
-ACC_VARARGS = 0x0080
-ACC_NATIVE = 0x0100
-ACC_INTERFACE = 0x0200
-ACC_ABSTRACT = 0x0400
-ACC_STRICT = 0x0800
-ACC_SYNTHETIC = 0x1000
-ACC_ANNOTATION = 0x2000
-ACC_ENUM = 0x4000
-ACC_MODULE = 0x8000
 
 NO_INDEX = -1
 UNKNOWN_LINE = -1

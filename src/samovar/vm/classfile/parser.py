@@ -23,6 +23,7 @@ from samovar.lowlevel import (
     u64,
 )
 from samovar.lowlevel.scalars import WORD_BITS
+from samovar.spec.modifiers import ACC_SYNTHETIC
 from samovar.vm.classfile import attributes
 from samovar.vm.classfile.attributes import attributes_in
 from samovar.vm.classfile.constants import ConstantPool, Tag, u2_at, u4_at
@@ -30,7 +31,7 @@ from samovar.vm.classfile.descriptors import kind_of
 from samovar.vm.classfile.file import ClassFile, MemberIndex, Origin
 from samovar.vm.classfile.format.classes import check_format, has_ambiguous_nesting
 from samovar.vm.classfile.format.modifiers import class_flags, field_flags, is_value_class, method_flags
-from samovar.vm.classfile.members import ACC_SYNTHETIC, Field, Member, Method, Trait
+from samovar.vm.classfile.members import Field, Member, Method, Trait
 from samovar.vm.classfile.reader import Reader
 from samovar.vm.classfile.symbols import CLINIT, Symbol
 from samovar.vm.classfile.traits import traits_in

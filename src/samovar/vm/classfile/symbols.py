@@ -28,13 +28,13 @@ from samovar.lowlevel import (
     u32,
     u64,
 )
+from samovar.spec.layout import WORD_SIZE
 from samovar.vm.linking.arena import Arena
 
 if TYPE_CHECKING:
     from samovar.vm.classfile.descriptors import Signature
 
 INITIAL_CAPACITY = 1 << 12
-WORD_SIZE = 8
 HASH_SHIFT = 32
 IN_LIBRARY = 1  # Marks the place of a known symbol, which is its distance from INIT rather than an address.
 MIXER = 0x2545F4914F6CDD1D

@@ -2,22 +2,49 @@
 
 from __future__ import annotations
 
-from samovar.lowlevel import Atomic, Struct, static
+from samovar.lowlevel import Atomic, Condition, Inline, Mutex, Struct, static
 from samovar.spec.questions import WHOLE_METHOD
 from samovar.vm.classfile.members import Method
 from samovar.vm.code.flags import is_compilable
 from samovar.vm.code.heat import heat_of_calls, heat_of_loop
 from samovar.vm.code.queue import queue
+from samovar.vm.code.sampling import SAVED_CODE_INTERVAL, sampler
 from samovar.vm.code.saved.settings import is_saving
 from samovar.vm.launch.options import options
+from samovar.vm.threads.safepoints import blocked
 
 STARTING_HEAT = 2_000_000
 WARM_STARTING_HEAT = 200_000_000
+STARTING_NANOS = 1_000_000_000  # Spent in saved code that is worth compiling again.
 
 
 class Broker(Struct):
     is_open: bool  # The VM has booted.
     has_thread: Atomic[int]
+    lock: Inline[Mutex]
+    roused: Inline[Condition]
+    wants_compiler: bool
+
+    def start(self) -> None:
+        from samovar.vm.code.conversation.serving import serve
+        from samovar.vm.threads.lifecycle import start_vm_thread
+
+        if not self.has_thread.load_relaxed() and not self.has_thread.exchange(1):
+            self.is_open = start_vm_thread("Compiler broker", serve)
+
+    def rouse(self) -> None:
+        with self.lock:
+            self.wants_compiler = True
+            self.roused.notify()
+        self.start()
+
+    def sample_until_roused(self) -> None:
+        """A thread that was started for the sake of saved code only watches it, until Python is worth starting."""
+        while not self.wants_compiler and sampler.improvable_nanos < STARTING_NANOS:
+            with blocked(), self.lock:
+                if not self.wants_compiler:
+                    self.roused.wait_nanos(self.lock, sampler.interval)
+            sampler.look()
 
 
 broker = static(Broker)
@@ -42,9 +69,8 @@ def request_compilation(method: Method, bci: int, is_hot: bool) -> None:
     else:
         request, heat = heat_of_calls() if bci == WHOLE_METHOD else heat_of_loop(method, bci)
     queue.add(request, heat + (STARTING_HEAT if request.is_wished_for else 0))
-    is_wanted = queue.total_heat >= starting_heat() or options.wait_for_compiler
-    if is_wanted and not broker.has_thread.load_relaxed() and not broker.has_thread.exchange(1):
-        broker.is_open = start_serving()
+    if not broker.wants_compiler and (queue.total_heat >= starting_heat() or options.wait_for_compiler):
+        broker.rouse()
     if options.wait_for_compiler and broker.is_open:
         queue.wait_for(request)
 
@@ -68,8 +94,7 @@ def starting_heat() -> int:
     return WARM_STARTING_HEAT if searches.knows_application else STARTING_HEAT
 
 
-def start_serving() -> bool:
-    from samovar.vm.code.conversation.serving import serve
-    from samovar.vm.threads.lifecycle import start_vm_thread
-
-    return start_vm_thread("Compiler broker", serve)
+def watch_saved_code() -> None:
+    """Some has been installed that a thorough compilation would improve."""
+    if sampler.watch(SAVED_CODE_INTERVAL):
+        broker.start()

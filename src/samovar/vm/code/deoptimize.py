@@ -45,13 +45,12 @@ from samovar.vm.launch.flags import flag
 from samovar.vm.launch.statistics import counter
 from samovar.vm.linking.arrays import array_class_of
 from samovar.vm.linking.classes import Class
-from samovar.vm.linking.known import KnownClass
+from samovar.vm.linking.common import OBJECT
 from samovar.vm.threads.monitors import lock, unlock
 from samovar.vm.threads.thread import current_thread
 from samovar.vm.value_classes.forms import IN_BUFFER
 from samovar.vm.values import as_ref, word_of
 
-OBJECT = KnownClass("java/lang/Object")
 CELLS_PER_FIELD = 3
 REASON_NAMES = tuple(reason.name.lower() for reason in Reason)
 TRACE_DEOPTIMIZATION = flag("TraceDeoptimization", False, "Print a line whenever a compiled frame is deoptimized.")

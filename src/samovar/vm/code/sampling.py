@@ -2,7 +2,7 @@
 
 A first compilation is kept small so that it arrives soon. Between compilations the broker stops the program for a
 moment, and credits the time since the last look to the code that each thread was running. It looks less and less often
-until new code is installed.
+until new code is installed. Saved code is watched too, and what has run long is improved after the exit.
 """
 
 from __future__ import annotations
@@ -13,7 +13,7 @@ from samovar.vm.code.compilations import CompiledCode
 from samovar.vm.code.frames import compiled_frames
 from samovar.vm.code.queue import queue
 from samovar.vm.interpreter.frames import Exit
-from samovar.vm.launch.clock import monotonic_nanos
+from samovar.vm.launch.clock import NANOS_PER_MILLI, monotonic_nanos
 from samovar.vm.launch.flags import flag
 from samovar.vm.threads.safepoints import all_threads, stopped_world, world
 from samovar.vm.threads.thread import Activity, Thread, current_thread
@@ -21,10 +21,10 @@ from samovar.vm.threads.thread import Activity, Thread, current_thread
 RECOMPILE_MILLIS = flag(
     "RecompileAfterMillis", 32, "Compile code again, with more inlining, once it has run this long. Never, if 0."
 )
-NANOS_PER_MILLISECOND = 1_000_000
-SHORTEST_INTERVAL = 2 * NANOS_PER_MILLISECOND
-LONGEST_INTERVAL = 2000 * NANOS_PER_MILLISECOND
-LARGEST_CREDIT = 8 * NANOS_PER_MILLISECOND
+FRESH_CODE_INTERVAL = 2 * NANOS_PER_MILLI
+SAVED_CODE_INTERVAL = 4 * NANOS_PER_MILLI
+LONGEST_INTERVAL = 2000 * NANOS_PER_MILLI
+LARGEST_CREDIT = 8 * NANOS_PER_MILLI
 SLOWING = 64  # Each look lengthens the interval by one part in this.
 NANOS_PER_HEAT = 32  # Recompiling saves far less of the time than compiling at all, and costs more.
 
@@ -32,11 +32,14 @@ NANOS_PER_HEAT = 32  # Recompiling saves far less of the time than compiling at 
 class Sampler(Struct):
     interval: int  # Zero until there is code that could be improved.
     last_look: int
+    improvable_nanos: int  # Found in code that has asked to be compiled again.
     running: Inline[List[Thread]]
 
-    def watch(self) -> None:
+    def watch(self, interval: int) -> bool:
+        """False if it is switched off."""
         if RECOMPILE_MILLIS.value > 0:
-            self.interval = SHORTEST_INTERVAL
+            self.interval = min(self.interval or interval, interval)
+        return self.interval != 0
 
     def look(self) -> None:
         now = monotonic_nanos()
@@ -84,6 +87,7 @@ def credit(code: CompiledCode, nanos: int) -> None:
             if request.has_code:
                 return
         request.running_nanos += nanos
-        if request.running_nanos >= RECOMPILE_MILLIS.value * NANOS_PER_MILLISECOND:
+        if request.running_nanos >= RECOMPILE_MILLIS.value * NANOS_PER_MILLI:
             request.is_thorough = True
+            sampler.improvable_nanos += nanos
             queue.add(request, nanos // NANOS_PER_HEAT)

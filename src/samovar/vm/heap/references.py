@@ -27,9 +27,9 @@ from samovar.vm.heap.objects import shape_at, slot_at
 from samovar.vm.heap.shapes import Form
 from samovar.vm.launch.clock import NANOS_PER_MILLI, monotonic_nanos
 from samovar.vm.launch.flags import flag
+from samovar.vm.linking.common import REFERENCE
 from samovar.vm.linking.known import KnownClass
 
-REFERENCE = KnownClass("java/lang/ref/Reference")
 REFERENT = REFERENCE.field("referent", "Ljava/lang/Object;")
 NEXT = REFERENCE.field("next", "Ljava/lang/ref/Reference;")
 DISCOVERED = REFERENCE.field("discovered", "Ljava/lang/ref/Reference;")

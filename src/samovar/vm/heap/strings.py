@@ -30,12 +30,12 @@ from samovar.lowlevel import new_array as new_native_array
 from samovar.vm.heap.access import array_length, elements
 from samovar.vm.heap.allocation import new_array, new_object
 from samovar.vm.heap.roots import Root, weak_roots
+from samovar.vm.linking.common import STRING
 from samovar.vm.linking.known import KnownClass
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-STRING = KnownClass("java/lang/String")
 VALUE = STRING.field("value", "[B")
 CODER = STRING.field("coder", "B")
 BYTE_ARRAY = KnownClass("[B")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from samovar.lowlevel import Address, Ptr, Ref, Struct, panic, reinterpret, static, u32
-from samovar.spec.layout import OBJECT_ALIGNMENT
+from samovar.spec.layout import METADATA_LIMIT, OBJECT_ALIGNMENT
 from samovar.vm.heap.bitmap import is_unmarked_object, marked_objects
 from samovar.vm.heap.cycle import Phase, cycle
 from samovar.vm.heap.objects import FORWARDED, all_slots, objects_between, shape_at, size_at
@@ -30,7 +30,6 @@ from samovar.vm.launch.flags import flag
 from samovar.vm.linking.classes import class_of
 
 VERIFY_HEAP = flag("VerifyHeap", False, "Check the heap, its cards and its marks before and after every pause.")
-METADATA_LIMIT = 1 << 31
 LOWEST_METADATA = 1 << 16
 
 

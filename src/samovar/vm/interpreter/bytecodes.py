@@ -31,7 +31,7 @@ from samovar.lowlevel import (
     u32,
     u64,
 )
-from samovar.spec.layout import KIND_SLOTS, Kind
+from samovar.spec.layout import KIND_SLOTS, WORD_SIZE, Kind
 from samovar.spec.opcodes import Op
 from samovar.vm.classfile.bytecode import (
     FAMILY_KINDS,
@@ -49,7 +49,6 @@ from samovar.vm.classfile.bytecode import (
 from samovar.vm.classfile.constants import Tag, u2_at
 from samovar.vm.classfile.descriptors import kind_of, signature_of
 from samovar.vm.interpreter.blocks import Flow
-from samovar.vm.interpreter.emitter import WORD_SIZE
 from samovar.vm.interpreter.frames import Frame, Instruction
 from samovar.vm.interpreter.instructions import (
     EAGER_ARGUMENTS,

@@ -30,14 +30,12 @@ from samovar.lowlevel import (
     u16,
     u64,
 )
-from samovar.spec.layout import KIND_SLOTS, Kind
+from samovar.spec.layout import KIND_SLOTS, WORD_SIZE, Kind
 from samovar.vm.classfile.members import Method
 from samovar.vm.interpreter.arithmetic import move, small_constant
 from samovar.vm.interpreter.frames import Instruction
 
 Shape = TypeVar("Shape", bound=Instruction)
-
-WORD_SIZE = 8
 
 
 class Operand(Struct):

@@ -27,8 +27,9 @@ from samovar.lowlevel import (
     unlikely,
 )
 from samovar.spec.layout import Kind
+from samovar.spec.modifiers import ACC_NATIVE, ACC_STATIC
 from samovar.spec.questions import Linker
-from samovar.vm.classfile.members import ACC_NATIVE, ACC_STATIC, Method, Trait
+from samovar.vm.classfile.members import Method, Trait
 from samovar.vm.classfile.symbols import intern
 from samovar.vm.code.saved.settings import FIRST_CALLS, next_period
 from samovar.vm.exceptions import java_error, null_pointer, stack_overflow

@@ -43,8 +43,8 @@ from samovar.vm.interpreter.frames import Frame, Instruction
 from samovar.vm.interpreter.handlers import Unusual, after, quick, quicken, resolver, slow
 from samovar.vm.interpreter.instructions import FieldAccess, TypeCheck
 from samovar.vm.linking.classes import class_of
+from samovar.vm.linking.common import REFERENCE
 from samovar.vm.linking.initialization import initialize
-from samovar.vm.linking.known import KnownClass
 from samovar.vm.linking.resolution import resolve_field
 from samovar.vm.linking.strict_statics import note_static_access
 from samovar.vm.linking.subtypes import is_subtype
@@ -67,7 +67,6 @@ STORAGE: dict[Kind, Any] = {
     Kind.REFERENCE: u32,
 }
 KIND_COUNT = max(Kind) + 1
-REFERENCE = KnownClass("java/lang/ref/Reference")
 REFERENT = known_symbol("referent")
 
 

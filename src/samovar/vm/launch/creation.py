@@ -32,6 +32,7 @@ from samovar.vm.launch.refusals import Refusal, fail_initialization
 from samovar.vm.launch.shutdown import exit_hook
 from samovar.vm.launch.signals import start_signals
 from samovar.vm.linking.classes import class_of
+from samovar.vm.linking.common import CAUSE, DETAIL_MESSAGE
 from samovar.vm.linking.known import KnownClass
 from samovar.vm.natives.jni.invocation import VERSION_1_1, hand_to_native, is_supported_version
 from samovar.vm.natives.jni.registry import JNI_EVERSION, JNI_OK
@@ -39,9 +40,6 @@ from samovar.vm.natives.jni.registry import JNI_EVERSION, JNI_OK
 JNI_EEXIST, JNI_EINVAL = -5, -6
 
 
-THROWABLE = KnownClass("java/lang/Throwable")
-DETAIL_MESSAGE = THROWABLE.field("detailMessage", "Ljava/lang/String;")
-CAUSE = THROWABLE.field("cause", "Ljava/lang/Throwable;")
 MOST_CAUSES = 8
 
 START_MANAGEMENT_AGENT = KnownClass("jdk/internal/agent/Agent").method("startAgent", "()V")

@@ -9,7 +9,8 @@ from samovar.vm.classfile.symbols import intern
 from samovar.vm.exceptions import Thrown, exception_is, take_exception
 from samovar.vm.heap.strings import string_text
 from samovar.vm.linking.classes import Class, Module, class_of
-from samovar.vm.linking.failures import DETAIL_MESSAGE, ILLEGAL_ACCESS, refusal
+from samovar.vm.linking.common import DETAIL_MESSAGE
+from samovar.vm.linking.failures import ILLEGAL_ACCESS, refusal
 from samovar.vm.linking.messages import loader_text, method_text, module_name, origins_text
 from samovar.vm.linking.mirrors import module_object
 from samovar.vm.linking.modules import exports, reads

@@ -19,11 +19,12 @@ from samovar.lowlevel import (
     static,
 )
 from samovar.spec.layout import KIND_LETTERS, KIND_NAMES, PRIMITIVE_KINDS, Kind
+from samovar.spec.modifiers import ACC_ABSTRACT, ACC_FINAL, ACC_PUBLIC
 from samovar.vm.classfile.descriptors import dimensions_of
-from samovar.vm.classfile.members import ACC_ABSTRACT, ACC_FINAL, ACC_PUBLIC
 from samovar.vm.classfile.symbols import intern
 from samovar.vm.exceptions import java_error
 from samovar.vm.linking.classes import SECONDARY, Category, Class, State, boot_loader
+from samovar.vm.linking.common import OBJECT
 from samovar.vm.linking.creation import allocate_class, kept_classes
 from samovar.vm.linking.failures import ILLEGAL_ARGUMENT, stop_if_peeking
 from samovar.vm.linking.known import KnownClass
@@ -33,7 +34,6 @@ from samovar.vm.linking.subtypes import record_supertypes, secondary_supertypes
 
 MAX_DIMENSIONS = 255
 
-OBJECT = KnownClass("java/lang/Object")
 CLONEABLE = KnownClass("java/lang/Cloneable")
 SERIALIZABLE = KnownClass("java/io/Serializable")
 

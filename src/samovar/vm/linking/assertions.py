@@ -10,9 +10,9 @@ from samovar.vm.heap.strings import new_string
 from samovar.vm.launch.options import AssertionRule, options
 from samovar.vm.linking.arrays import array_class_of, primitive_array_class
 from samovar.vm.linking.classes import Class
+from samovar.vm.linking.common import STRING
 from samovar.vm.linking.known import KnownClass
 from samovar.vm.linking.loaders import package_name_of
-from samovar.vm.linking.startup import STRING
 from samovar.vm.natives.entry import jvm_entry
 
 DIRECTIVES = KnownClass("java/lang/AssertionStatusDirectives")

@@ -15,8 +15,9 @@ from samovar.vm.heap.access import load_element
 from samovar.vm.heap.allocation import new_array
 from samovar.vm.heap.strings import intern_text
 from samovar.vm.interpreter.calls import call_ref
-from samovar.vm.linking.arrays import OBJECT, array_class_of
+from samovar.vm.linking.arrays import array_class_of
 from samovar.vm.linking.classes import CallSite, Class, Dispatch
+from samovar.vm.linking.common import OBJECT
 from samovar.vm.linking.constants import bootstrap_arguments, method_type, resolve_constant_object
 from samovar.vm.linking.failures import (
     INCOMPATIBLE_CHANGE,

@@ -31,9 +31,10 @@ from samovar.lowlevel import (
     u64,
 )
 from samovar.spec.layout import Kind
+from samovar.spec.modifiers import ACC_ABSTRACT, ACC_FINAL, ACC_INTERFACE, ACC_PUBLIC
 from samovar.vm.classfile.constants import ConstantPool
 from samovar.vm.classfile.file import ClassFile
-from samovar.vm.classfile.members import ACC_ABSTRACT, ACC_FINAL, ACC_INTERFACE, ACC_PUBLIC, Field, Method
+from samovar.vm.classfile.members import Field, Method
 from samovar.vm.classfile.symbols import Symbol
 from samovar.vm.heap.roots import Root, RootSet
 from samovar.vm.heap.shapes import Shape

@@ -14,13 +14,13 @@ from samovar.vm.heap.roots import Root
 from samovar.vm.heap.strings import intern_text
 from samovar.vm.interpreter.calls import call_ref
 from samovar.vm.linking.access import check_class_access
-from samovar.vm.linking.arrays import OBJECT, array_class_of
+from samovar.vm.linking.arrays import array_class_of
 from samovar.vm.linking.classes import Class, class_of
+from samovar.vm.linking.common import CLASS, OBJECT
 from samovar.vm.linking.failures import INCOMPATIBLE_CHANGE, refusal
 from samovar.vm.linking.handles import NATIVES
 from samovar.vm.linking.loading import class_for_descriptor
 from samovar.vm.linking.messages import signature_text
-from samovar.vm.linking.mirrors import CLASS
 from samovar.vm.linking.resolution import (
     is_success,
     raise_if_failed,

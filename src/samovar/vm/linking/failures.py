@@ -13,7 +13,7 @@ from samovar.lowlevel import Address, Error, Ref, UncheckedError, cold, scratch_
 from samovar.vm.exceptions import java_error, java_error_caused, throw
 from samovar.vm.heap.strings import string_text
 from samovar.vm.linking.classes import class_of
-from samovar.vm.linking.known import KnownClass
+from samovar.vm.linking.common import CAUSE, DETAIL_MESSAGE
 
 ABSTRACT_METHOD = "java/lang/AbstractMethodError"
 ILLEGAL_ACCESS = "java/lang/IllegalAccessError"
@@ -26,9 +26,6 @@ NO_SUCH_FIELD = "java/lang/NoSuchFieldError"
 NO_SUCH_METHOD = "java/lang/NoSuchMethodError"
 NULL_POINTER = "java/lang/NullPointerException"
 
-THROWABLE = KnownClass("java/lang/Throwable")
-DETAIL_MESSAGE = THROWABLE.field("detailMessage", "Ljava/lang/String;")
-CAUSE = THROWABLE.field("cause", "Ljava/lang/Throwable;")
 
 is_peeking = thread_local(bool)
 site_being_linked = thread_local(Address)  # The invokedynamic whose bootstrap method is running.

@@ -27,7 +27,8 @@ from samovar.vm.heap.access import field_at, store_ref
 from samovar.vm.heap.strings import intern_text, new_string, string_text
 from samovar.vm.interpreter.calls import call, call_virtual, construct
 from samovar.vm.linking.classes import Class, State, class_of
-from samovar.vm.linking.failures import DETAIL_MESSAGE, NO_CLASS_DEFINITION, THROWABLE
+from samovar.vm.linking.common import DETAIL_MESSAGE, THROWABLE
+from samovar.vm.linking.failures import NO_CLASS_DEFINITION
 from samovar.vm.linking.known import KnownClass
 from samovar.vm.linking.linkage import link_class
 from samovar.vm.linking.strict_statics import check_statics_are_set

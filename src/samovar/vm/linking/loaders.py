@@ -5,13 +5,12 @@ from __future__ import annotations
 from samovar.lowlevel import NULL, Mutex, Ref, cold, inline, new, reinterpret, release_fence, static
 from samovar.vm.classfile.symbols import Symbol, intern, known_symbol
 from samovar.vm.linking.classes import Class, Loader, Module, Package, boot_loader, class_of
+from samovar.vm.linking.common import CLASS_LOADER
 from samovar.vm.linking.homes import entrust, make_mortal
-from samovar.vm.linking.known import KnownClass
 
-LOADER = KnownClass("java/lang/ClassLoader")
-VM_LOADER = LOADER.injected("vm_loader", "J")
-UNNAMED_MODULE = LOADER.field("unnamedModule", "Ljava/lang/Module;")
-PARALLEL_LOCKS = LOADER.field("parallelLockMap", "Ljava/util/concurrent/ConcurrentHashMap;")
+VM_LOADER = CLASS_LOADER.injected("vm_loader", "J")
+UNNAMED_MODULE = CLASS_LOADER.field("unnamedModule", "Ljava/lang/Module;")
+PARALLEL_LOCKS = CLASS_LOADER.field("parallelLockMap", "Ljava/util/concurrent/ConcurrentHashMap;")
 
 PLATFORM_LOADER = known_symbol("jdk/internal/loader/ClassLoaders$PlatformClassLoader")
 APPLICATION_LOADER = known_symbol("jdk/internal/loader/ClassLoaders$AppClassLoader")

@@ -17,11 +17,12 @@ from samovar.vm.interpreter.calls import call_virtual
 from samovar.vm.launch.options import options
 from samovar.vm.linking.arrays import MAX_DIMENSIONS, array_class_of, primitive_class
 from samovar.vm.linking.classes import Class, Loader, Module, boot_loader, class_of_mirror, java_base
+from samovar.vm.linking.common import CLASS_LOADER
 from samovar.vm.linking.constraints import record_class
 from samovar.vm.linking.definition import IMAGE_SCHEME, define_boot_class, define_class, parse_boot_class
 from samovar.vm.linking.failures import NO_CLASS_DEFINITION, stop_if_peeking
 from samovar.vm.linking.image import open_through_library, read_from_image
-from samovar.vm.linking.loaders import LOADER, find_package, loader_object, package_name_of, recorded_class
+from samovar.vm.linking.loaders import find_package, loader_object, package_name_of, recorded_class
 from samovar.vm.linking.messages import dotted, module_name
 from samovar.vm.linking.paths import boot_class_path, read_from_path
 from samovar.vm.threads.monitors import lock, unlock
@@ -29,7 +30,7 @@ from samovar.vm.values import as_ref
 
 IMAGE_BUFFER = known_symbol("jdk/internal/jimage/NativeImageBuffer")  # It expects libjimage to have the image open.
 
-LOAD_CLASS = LOADER.method("loadClass", "(Ljava/lang/String;)Ljava/lang/Class;")
+LOAD_CLASS = CLASS_LOADER.method("loadClass", "(Ljava/lang/String;)Ljava/lang/Class;")
 
 
 def load_class(name: Symbol, loader: Loader) -> Class:

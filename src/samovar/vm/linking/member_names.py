@@ -13,15 +13,15 @@ from samovar.vm.exceptions import Thrown, exception_is, java_error, take_excepti
 from samovar.vm.heap.access import array_length, load_element, store_element
 from samovar.vm.heap.allocation import new_array
 from samovar.vm.heap.strings import intern_text, new_string, string_text
-from samovar.vm.linking.arrays import OBJECT, array_class_of, descriptor_of
+from samovar.vm.linking.arrays import array_class_of, descriptor_of
 from samovar.vm.linking.classes import Class, Dispatch, class_of, class_of_mirror
+from samovar.vm.linking.common import CLASS, OBJECT
 from samovar.vm.linking.failures import ILLEGAL_ARGUMENT, INTERNAL, LINKAGE, NO_SUCH_FIELD, NO_SUCH_METHOD
 from samovar.vm.linking.handles import CALL_SITE_TARGET, MEMBER_NAME, NATIVES_CLASS, VM_TARGET
 from samovar.vm.linking.known import KnownClass
 from samovar.vm.linking.linkage import link_class
 from samovar.vm.linking.lookup import find_method
 from samovar.vm.linking.methods import Invocation, dispatch_of, resolve_invocation
-from samovar.vm.linking.mirrors import CLASS
 from samovar.vm.linking.polymorphic import is_polymorphic_declaration, polymorphic_declaration
 from samovar.vm.linking.resolution import constrain_field, required_field
 from samovar.vm.natives.boxing import box

@@ -7,10 +7,11 @@ from samovar.vm.classfile.members import Method
 from samovar.vm.classfile.symbols import Symbol
 from samovar.vm.heap.strings import string_text
 from samovar.vm.linking.classes import Class, Loader, Module, class_of
-from samovar.vm.linking.loaders import LOADER, loader_object, loader_of
+from samovar.vm.linking.common import CLASS_LOADER
+from samovar.vm.linking.loaders import loader_object, loader_of
 
-NAME_AND_ID = LOADER.field("nameAndId", "Ljava/lang/String;")
-PARENT = LOADER.field("parent", "Ljava/lang/ClassLoader;")
+NAME_AND_ID = CLASS_LOADER.field("nameAndId", "Ljava/lang/String;")
+PARENT = CLASS_LOADER.field("parent", "Ljava/lang/ClassLoader;")
 
 
 def dotted(name: Symbol) -> str:

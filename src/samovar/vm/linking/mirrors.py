@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 from samovar.lowlevel import NULL, Ref, release_fence, u32
-from samovar.vm.classfile.members import ACC_ABSTRACT, ACC_FINAL, ACC_PRIVATE, ACC_PROTECTED, ACC_PUBLIC
+from samovar.spec.modifiers import ACC_ABSTRACT, ACC_FINAL, ACC_PRIVATE, ACC_PROTECTED, ACC_PUBLIC
 from samovar.vm.heap.access import field_at
 from samovar.vm.heap.allocation import new_mirror
 from samovar.vm.heap.shapes import MIRROR_PREFIX
 from samovar.vm.linking.classes import MIRROR_CLASS_OFFSET, Class, Module
-from samovar.vm.linking.known import KnownClass
+from samovar.vm.linking.common import CLASS
 from samovar.vm.linking.layout import lay_out_statics
 from samovar.vm.linking.loaders import loader_object
 
-CLASS = KnownClass("java/lang/Class")
 CLASS_LOADER = CLASS.field("classLoader", "Ljava/lang/ClassLoader;")
 MODULE = CLASS.field("module", "Ljava/lang/Module;")
 COMPONENT_TYPE = CLASS.field("componentType", "Ljava/lang/Class;")

@@ -16,6 +16,7 @@ from samovar.vm.interpreter.walk import java_frames
 from samovar.vm.linking.access import are_nestmates, nest_host, same_package
 from samovar.vm.linking.arrays import array_class_of, primitive_class
 from samovar.vm.linking.classes import Class, Home, Package, boot_loader
+from samovar.vm.linking.common import CLASS, STRING
 from samovar.vm.linking.definition import define_class, define_hidden_class
 from samovar.vm.linking.failures import ILLEGAL_ARGUMENT
 from samovar.vm.linking.homes import depend_on, entrust, new_hidden_home
@@ -23,10 +24,9 @@ from samovar.vm.linking.initialization import initialize
 from samovar.vm.linking.linkage import link_class
 from samovar.vm.linking.loaders import find_package, loader_object, loader_of, recorded_class
 from samovar.vm.linking.loading import find_loaded, try_load_class
-from samovar.vm.linking.mirrors import CLASS, CLASS_DATA
+from samovar.vm.linking.mirrors import CLASS_DATA
 from samovar.vm.linking.modules import internal_name
 from samovar.vm.linking.resolution import resolve_class
-from samovar.vm.linking.startup import STRING
 from samovar.vm.natives.entry import jvm_entry
 from samovar.vm.threads.thread import current_thread
 

@@ -9,17 +9,10 @@ from __future__ import annotations
 
 from samovar.lowlevel import Address, Dict, Inline, Mutex, Struct, reinterpret, static
 from samovar.spec.layout import Kind
+from samovar.spec.modifiers import ACC_FINAL, ACC_NATIVE, ACC_STATIC, ACC_SYNTHETIC, ACC_VARARGS
 from samovar.spec.questions import Linker
 from samovar.vm.classfile.descriptors import kind_of, parameters, result_of
-from samovar.vm.classfile.members import (
-    ACC_FINAL,
-    ACC_NATIVE,
-    ACC_STATIC,
-    ACC_SYNTHETIC,
-    ACC_VARARGS,
-    Method,
-    Trait,
-)
+from samovar.vm.classfile.members import Method, Trait
 from samovar.vm.classfile.symbols import Symbol, intern, known_symbol
 from samovar.vm.interpreter.execution import prepare_method
 from samovar.vm.linking.classes import Class

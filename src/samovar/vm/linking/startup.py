@@ -9,15 +9,14 @@ from __future__ import annotations
 
 from samovar.lowlevel import NULL
 from samovar.vm.classfile.symbols import known_symbol
-from samovar.vm.linking.arrays import OBJECT, array_class_of, create_primitives
+from samovar.vm.linking.arrays import array_class_of, create_primitives
 from samovar.vm.linking.classes import boot_loader, java_base
-from samovar.vm.linking.failures import THROWABLE
-from samovar.vm.linking.known import KnownClass, bind_known_class, index_known_classes
+from samovar.vm.linking.common import CLASS, OBJECT, STRING, THROWABLE
+from samovar.vm.linking.known import bind_known_class, index_known_classes
 from samovar.vm.linking.linkage import link_class
-from samovar.vm.linking.mirrors import CLASS, create_mirror
+from samovar.vm.linking.mirrors import create_mirror
 
 JAVA_BASE = known_symbol("java.base")
-STRING = KnownClass("java/lang/String")
 
 
 def start_linking() -> None:

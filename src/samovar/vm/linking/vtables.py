@@ -9,8 +9,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from samovar.lowlevel import List, reinterpret, snippet
+from samovar.spec.modifiers import ACC_FINAL
 from samovar.vm.classfile.file import ClassFile
-from samovar.vm.classfile.members import ACC_FINAL, NO_INDEX, Method
+from samovar.vm.classfile.members import NO_INDEX, Method
 from samovar.vm.linking.classes import Class, Package
 from samovar.vm.linking.failures import INCOMPATIBLE_CHANGE, refusal
 from samovar.vm.linking.lookup import inheritable_method

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import samovar.vm.exceptions as exceptions
 from samovar.lowlevel import NULL, Ref, libc, local
-from samovar.vm.launch.clock import monotonic_nanos
+from samovar.vm.launch.clock import NANOS_PER_MILLI, monotonic_nanos
 from samovar.vm.threads.known import ThreadStatus, is_interrupted, showing_status, take_interrupt
 from samovar.vm.threads.monitors import (
     holds_lock,
@@ -26,7 +26,6 @@ from samovar.vm.threads.status import AWAITED, lock_byte
 from samovar.vm.threads.thread import Thread, current_thread
 from samovar.vm.threads.virtual import NOTIFIED, TIMEOUT, VirtualState, state_of
 
-NANOS_PER_MILLI = 1_000_000
 LONGEST_WAIT = 1 << 62  # Nanoseconds. Over a century, and a deadline that far off does not overflow.
 
 

@@ -21,6 +21,7 @@ from samovar.vm.interpreter.walk import java_frames
 from samovar.vm.launch.flags import flag
 from samovar.vm.linking.arrays import array_class_of, primitive_array_class
 from samovar.vm.linking.classes import Class, class_of
+from samovar.vm.linking.common import THROWABLE
 from samovar.vm.linking.known import KnownClass
 from samovar.vm.linking.loaders import loader_object
 from samovar.vm.linking.subtypes import is_subtype
@@ -32,7 +33,6 @@ SHOW_HIDDEN = flag("ShowHiddenFrames", False, "Show the frames of lambda forms a
 
 STRING = "Ljava/lang/String;"
 OBJECT_ARRAY = KnownClass("[Ljava/lang/Object;")
-THROWABLE = KnownClass("java/lang/Throwable")
 BACKTRACE = THROWABLE.field("backtrace", "Ljava/lang/Object;")
 DEPTH = THROWABLE.field("depth", "I")
 ELEMENT = KnownClass("java/lang/StackTraceElement")

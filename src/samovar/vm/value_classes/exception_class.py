@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from samovar.lowlevel import Span, build_time, static_array, u8
 from samovar.spec.class_writer import ClassWriter, counted, numbers
+from samovar.spec.modifiers import ACC_PUBLIC, ACC_SUPER
 from samovar.spec.opcodes import Op
-from samovar.vm.classfile.members import ACC_PUBLIC, ACC_SUPER
 from samovar.vm.classfile.symbols import known_symbol
 from samovar.vm.value_classes.identity import IDENTITY_EXCEPTION
 

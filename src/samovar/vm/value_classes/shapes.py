@@ -6,8 +6,9 @@ from collections.abc import Iterator
 
 from samovar.lowlevel import Inline, Span, align_up, scratch_array
 from samovar.spec.layout import HEADER_SIZE, KIND_SHIFTS, Kind
+from samovar.spec.modifiers import ACC_STRICT
 from samovar.targets import machine
-from samovar.vm.classfile.members import ACC_STRICT, Field, Trait
+from samovar.vm.classfile.members import Field, Trait
 from samovar.vm.launch.flags import flag
 from samovar.vm.linking.classes import Class
 from samovar.vm.value_classes.forms import WIDE, WORD, Cell, Flat, ValueForm

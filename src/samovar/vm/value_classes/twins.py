@@ -29,8 +29,9 @@ from samovar.lowlevel import (
     u64,
 )
 from samovar.spec.layout import HEADER_SIZE, KIND_LETTERS, Kind
+from samovar.spec.modifiers import ACC_NATIVE, ACC_STATIC
 from samovar.vm.classfile.descriptors import class_name_of, parameters, result_of
-from samovar.vm.classfile.members import ACC_NATIVE, ACC_STATIC, Method, Trait
+from samovar.vm.classfile.members import Method, Trait
 from samovar.vm.classfile.symbols import intern, lookup
 from samovar.vm.heap.access import load_element, store_element, store_ref
 from samovar.vm.heap.allocation import new_array, new_object
@@ -38,8 +39,9 @@ from samovar.vm.interpreter.entries import prepare, restart
 from samovar.vm.interpreter.frames import Frame, Instruction
 from samovar.vm.interpreter.handlers import resolver
 from samovar.vm.interpreter.instructions import ENTRY_BCI
-from samovar.vm.linking.arrays import OBJECT, array_class_of
+from samovar.vm.linking.arrays import array_class_of
 from samovar.vm.linking.classes import Class
+from samovar.vm.linking.common import OBJECT
 from samovar.vm.linking.loading import find_loaded
 from samovar.vm.natives.boxing import store_primitive
 from samovar.vm.threads.thread import Thread

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from samovar.lowlevel import Dict, List, local, scratch_array, u8
+from samovar.spec.modifiers import ACC_FINAL, ACC_INTERFACE, ACC_MODULE
 from samovar.vm.classfile import attributes
 from samovar.vm.classfile.constants import Tag
 from samovar.vm.classfile.file import ClassFile, Origin
@@ -11,7 +12,6 @@ from samovar.vm.classfile.format.grammar import is_field_descriptor
 from samovar.vm.classfile.format.members import check_fields, check_methods
 from samovar.vm.classfile.format.modifiers import CLASS_FLAGS, MEMBER_FLAGS, class_flags, is_legal_class, is_value_class
 from samovar.vm.classfile.format.pool import check_pool, find_module_constant
-from samovar.vm.classfile.members import ACC_FINAL, ACC_INTERFACE, ACC_MODULE
 from samovar.vm.classfile.reader import Reader, format_error
 from samovar.vm.classfile.symbols import Symbol
 from samovar.vm.classfile.versions import JAVA_5, JAVA_7, JAVA_9, JAVA_11, JAVA_16, JAVA_17

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from samovar.lowlevel import Address, Dict, Inline, List, Struct, local
 from samovar.spec.layout import KIND_SLOTS, Kind
+from samovar.spec.modifiers import ACC_ABSTRACT, ACC_NATIVE, ACC_STATIC, ACC_STRICT
 from samovar.vm.classfile import attributes
 from samovar.vm.classfile.constants import Tag, u2_at, u4_at
 from samovar.vm.classfile.descriptors import kind_of
 from samovar.vm.classfile.format import modifiers
 from samovar.vm.classfile.format.checker import Attribute, Checker
-from samovar.vm.classfile.members import ACC_ABSTRACT, ACC_NATIVE, ACC_STATIC, ACC_STRICT
 from samovar.vm.classfile.reader import format_error
 from samovar.vm.classfile.symbols import Symbol
 from samovar.vm.classfile.versions import JAVA_5, JAVA_6, JAVA_7

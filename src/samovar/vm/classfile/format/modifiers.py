@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from samovar.lowlevel import bit_count, inline
-from samovar.vm.classfile.members import (
+from samovar.spec.modifiers import (
     ACC_ABSTRACT,
     ACC_ANNOTATION,
     ACC_BRIDGE,

@@ -11,7 +11,7 @@ from samovar.vm.classfile.members import Method
 from samovar.vm.classfile.symbols import lookup
 from samovar.vm.code.conversation import descriptions
 from samovar.vm.code.conversation.answer import answer
-from samovar.vm.code.conversation.handles import CLASS, handles
+from samovar.vm.code.conversation.handles import handles
 from samovar.vm.code.conversation.value_classes import tell_accessor, tell_cells, tell_flat, tell_twin
 from samovar.vm.code.conversation.words import Words
 from samovar.vm.code.dependencies import unique_target
@@ -22,6 +22,7 @@ from samovar.vm.heap.access import field_at, load_ref_volatile
 from samovar.vm.linking.arrays import primitive_array_class
 from samovar.vm.linking.call_sites import peek_call_site
 from samovar.vm.linking.classes import Class, Dispatch, State
+from samovar.vm.linking.common import CLASS
 from samovar.vm.linking.constants import peek_constant
 from samovar.vm.linking.dispatch import peek_selection
 from samovar.vm.linking.handles import FORM, VM_ENTRY, VM_TARGET, call_site_target, form_target, member_target

@@ -12,9 +12,8 @@ from samovar.vm.code.unloading import mention, mentioned
 from samovar.vm.heap.roots import Root, global_roots
 from samovar.vm.linking.arrays import primitive_class
 from samovar.vm.linking.classes import Class, class_of, class_of_mirror
-from samovar.vm.linking.known import KnownClass
+from samovar.vm.linking.common import CLASS
 
-CLASS = KnownClass("java/lang/Class")
 METHOD_TAG = 1
 MIRROR_BIT = 1
 

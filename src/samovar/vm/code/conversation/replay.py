@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from samovar.lowlevel import Span, scratch_array, scratch_scope, u8, u64
-from samovar.spec.questions import COMPILED_HEADER_WORDS, Question
+from samovar.lowlevel import Span, scratch_array, scratch_scope, u64
+from samovar.spec.questions import Question
 from samovar.vm.classfile.members import Method
 from samovar.vm.code.compilations import CompiledCode
 from samovar.vm.code.conversation.answer import answer
 from samovar.vm.code.conversation.answering import ask
 from samovar.vm.code.conversation.handles import handles
-from samovar.vm.code.conversation.words import Fact, Words, facts_in
+from samovar.vm.code.conversation.words import Compiled, Fact, facts_in, little_endian
 from samovar.vm.code.dependencies import assume_call_site_target, assume_unique_target, dependencies
 from samovar.vm.code.install import install
 from samovar.vm.code.queueing import Verdict
@@ -36,18 +36,15 @@ def record_assumption(code: CompiledCode, question: int, subject: int, operand: 
         assume_call_site_target(code, handles.object(subject))
 
 
-def check_and_install(compiled: Words, method: Method, bci: int) -> Verdict:
-    """`compiled` is the content of a COMPILED message."""
-    name_count = compiled[0]
-    facts_start = COMPILED_HEADER_WORDS + name_count
-    facts = compiled.items.span[facts_start : facts_start + compiled[1]]
+def check_and_install(compiled: Compiled, method: Method, bci: int) -> Verdict:
+    name_count, facts = len(compiled.name_words), compiled.fact_words
     with dependencies.lock, scratch_scope():
         if not all(still_holds(fact) for fact in facts_in(facts)):
             return Verdict.DISAGREES
         names = Span[u64](scratch_array(u64, name_count), name_count)
-        for position in range(name_count):
-            names[position] = u64(handles.name(compiled[COMPILED_HEADER_WORDS + position]))
-        code = install(Span[u8](compiled.address(facts_start + len(facts)), compiled[2]), names, method, bci)
+        for position, word in enumerate(compiled.name_words):
+            names[position] = u64(handles.name(little_endian(word)))
+        code = install(compiled.blob, names, method, bci)
         if code is None:
             return Verdict.NO_ROOM
         for fact in facts_in(facts):

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from samovar.lowlevel import Inline, Struct, libc, scratch_scope, static, text_of, write_text
 from samovar.spec.questions import WHOLE_METHOD, Message, Mode
+from samovar.vm.code.broker import broker
 from samovar.vm.code.conversation.answer import answer
 from samovar.vm.code.conversation.answering import write_answers, write_descriptions
 from samovar.vm.code.conversation.handles import handles
 from samovar.vm.code.conversation.process import begin, process
 from samovar.vm.code.conversation.replay import check_and_install
-from samovar.vm.code.conversation.words import Words
+from samovar.vm.code.conversation.words import Words, parts_of
 from samovar.vm.code.flags import (
     DUMP_METHODS,
     LAST_COMPILATION,
@@ -19,13 +20,13 @@ from samovar.vm.code.flags import (
 )
 from samovar.vm.code.queue import queue
 from samovar.vm.code.queueing import Request, Verdict
-from samovar.vm.code.sampling import NANOS_PER_MILLISECOND, sampler
+from samovar.vm.code.sampling import FRESH_CODE_INTERVAL, sampler
 from samovar.vm.code.saved.saving import save_code
 from samovar.vm.code.saved.settings import is_saving
 from samovar.vm.code.saved.shelf import shelf
 from samovar.vm.code.unloading import begin_conversing
 from samovar.vm.interpreter.profiles import hasten_loops
-from samovar.vm.launch.clock import monotonic_nanos, uptime_nanos
+from samovar.vm.launch.clock import NANOS_PER_MILLI, monotonic_nanos, uptime_nanos
 from samovar.vm.launch.options import options
 from samovar.vm.launch.statistics import counter
 
@@ -53,6 +54,7 @@ def serve() -> None:
     begin_conversing(handles)
     if is_saving():
         shelf.open()
+    broker.sample_until_roused()
     started = 0
     while True:
         sampler.look()
@@ -75,7 +77,7 @@ def serve() -> None:
 
 def has_been_loaded(request: Request) -> bool:
     """Saved code may have been installed while the request waited."""
-    is_unwanted = request.failed_speculations > 0 or request.can_improve
+    is_unwanted = request.failed_speculations > 0 or (request.can_improve and request.is_thorough)
     return request.verdict == Verdict.AGREES and request.has_code and not is_unwanted
 
 
@@ -126,7 +128,8 @@ def converse(request: Request) -> int:
 
 
 def install_reply(request: Request) -> str:
-    verdict = check_and_install(server.reply, request.method, request.bci)
+    compiled = parts_of(server.reply)
+    verdict = check_and_install(compiled, request.method, request.bci)
     if verdict == Verdict.NO_ROOM:
         server.deaths = MOST_DEATHS
         return fail(request, "the code cache is full")
@@ -135,12 +138,12 @@ def install_reply(request: Request) -> str:
         return "outdated"
     COMPILED.add()
     if is_saving():
-        save_code(request, server.reply)
+        save_code(request, compiled)
     request.was_installed = True
-    request.can_improve = server.reply[3] != 0 and not options.wait_for_compiler
+    request.can_improve = compiled.can_improve and not options.wait_for_compiler
     if request.can_improve:
-        sampler.watch()
-    return f"{server.reply[2]} bytes{', thorough' if request.is_thorough else ''}"
+        sampler.watch(FRESH_CODE_INTERVAL)
+    return f"{len(compiled.blob)} bytes{', thorough' if request.is_thorough else ''}"
 
 
 def fail(request: Request, reason: str) -> str:
@@ -153,5 +156,5 @@ def report(request: Request, nanos: int, outcome: str) -> None:
     method = request.method
     loop = "" if request.bci == WHOLE_METHOD else f" @ {request.bci}"
     name = f"{method.holder}::{method.name.text}{loop} ({method.code_length} bytes)"
-    when, took = uptime_nanos() // NANOS_PER_MILLISECOND, nanos // NANOS_PER_MILLISECOND
+    when, took = uptime_nanos() // NANOS_PER_MILLI, nanos // NANOS_PER_MILLI
     write_text(libc.STDOUT, f"compiled: {when} {server.attempts} {name} in {took} ms: {outcome}\n")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from samovar.lowlevel import (
     Address,
@@ -16,9 +17,10 @@ from samovar.lowlevel import (
     reinterpret,
     target,
     text_of,
+    u8,
     u64,
 )
-from samovar.spec.questions import FACT_HEADER_WORDS, QUESTION_WORDS, WORD_SIZE
+from samovar.spec.questions import COMPILED_HEADER_WORDS, FACT_HEADER_WORDS, QUESTION_WORDS, WORD_SIZE
 
 
 def little_endian(word: int) -> int:
@@ -103,3 +105,19 @@ def facts_in(words: Span[int]) -> Iterator[Fact]:
         fact = reinterpret(Fact, words.start + position)
         yield fact
         position += fact.word_count
+
+
+class Compiled(NamedTuple):
+    """The parts of a COMPILED message."""
+
+    name_words: Span[int]
+    fact_words: Span[int]
+    blob: Span[u8]
+    can_improve: bool
+
+
+def parts_of(message: Words) -> Compiled:
+    facts_start = COMPILED_HEADER_WORDS + message[0]
+    blob_start = facts_start + message[1]
+    words, blob = message.items.span, Span[u8](message.address(blob_start), message[2])
+    return Compiled(words[COMPILED_HEADER_WORDS:facts_start], words[facts_start:blob_start], blob, message[3] != 0)

@@ -10,11 +10,13 @@ from samovar.vm.classfile.members import Method
 from samovar.vm.code.flags import is_compilable
 from samovar.vm.code.queue import queue
 from samovar.vm.code.queueing import Request, Verdict
+from samovar.vm.code.sampling import NANOS_PER_HEAT, RECOMPILE_MILLIS
 from samovar.vm.code.saved import files
 from samovar.vm.code.saved.entries import Content
 from samovar.vm.code.saved.hashing import combine
 from samovar.vm.code.saved.saving import saved_entry
 from samovar.vm.interpreter.profiles import SiteKind, profiled_sites
+from samovar.vm.launch.clock import NANOS_PER_MILLI
 from samovar.vm.launch.flags import flag
 from samovar.vm.launch.options import options
 from samovar.vm.linking.classes import all_loaders
@@ -30,6 +32,7 @@ ITERATION_WORK = 16
 TRAP_WORK = 2000
 
 LONG_LOOP = 4000  # Iterations for each call, beyond which the first calls are worth entering in the middle.
+CHEAPNESS = 3
 TOLERATED_TRAPS = 3
 TOLERATED_SETBACKS = 5
 ODDS_AFTER_SETBACKS = 16  # Beyond those, one run in this many tries again.
@@ -52,8 +55,14 @@ def work_of(method: Method) -> int:
     return work
 
 
+def has_run_long(request: Request) -> bool:
+    """Time after the exit is cheap, so less is asked than while the program runs."""
+    least_nanos = RECOMPILE_MILLIS.value * NANOS_PER_MILLI // CHEAPNESS
+    return request.can_improve and request.running_nanos > least_nanos
+
+
 def is_worth_compiling(request: Request) -> bool:
-    has_good_code = request.has_code and request.failed_speculations <= TOLERATED_TRAPS
+    has_good_code = request.has_code and request.failed_speculations <= TOLERATED_TRAPS and not has_run_long(request)
     if request.is_refused or has_good_code or not is_compilable(request.method):
         return False
     entry = saved_entry(request)
@@ -65,26 +74,28 @@ def is_worth_compiling(request: Request) -> bool:
     return entry.setbacks <= TOLERATED_SETBACKS or dice % ODDS_AFTER_SETBACKS == 0
 
 
-def candidates(method: Method) -> Iterator[Request]:
-    """Each with its work as its heat. Code that was installed and then failed has done more than the counts show."""
-    work = work_of(method)
-    invocations = method.execution.invocations
-    if invocations > 1 and (work >= LEAST_WORK.value or method.execution.queueing.requests is not None):
-        whole = queue.request_for(method, WHOLE_METHOD)
-        whole.heat = work + (LEAST_WORK.value + TRAP_WORK * whole.failed_speculations if whole.was_installed else 0)
-        if whole.heat >= LEAST_WORK.value:
-            yield whole
-    for site in profiled_sites(method):
-        if site.kind == SiteKind.LOOP and work >= LEAST_WORK.value and site.counts[0] >= LONG_LOOP * invocations:
-            loop = queue.request_for(method, site.bci)
-            loop.heat = site.counts[0] * ITERATION_WORK // max(invocations, 1)
-            yield loop
+def requests_of(method: Method) -> Iterator[Request]:
     request = method.execution.queueing.requests
     while request is not None:
-        if request.bci != WHOLE_METHOD and request.was_installed and request.heat == 0:
-            request.heat = LEAST_WORK.value + TRAP_WORK * request.failed_speculations
-            yield request
+        yield request
         request = request.next
+
+
+def weigh_requests(method: Method) -> None:
+    """Give each its work as its heat, or none. Installed code has done more than the counts show."""
+    for request in requests_of(method):
+        failures = TRAP_WORK * request.failed_speculations
+        request.heat = (
+            LEAST_WORK.value + failures + request.running_nanos // NANOS_PER_HEAT if request.was_installed else 0
+        )
+    work, invocations = work_of(method), method.execution.invocations
+    if work < LEAST_WORK.value:
+        return
+    if invocations > 1:
+        queue.request_for(method, WHOLE_METHOD).heat += work
+    for site in profiled_sites(method):
+        if site.kind == SiteKind.LOOP and site.counts[0] >= LONG_LOOP * invocations:
+            queue.request_for(method, site.bci).heat += site.counts[0] * ITERATION_WORK // max(invocations, 1)
 
 
 @c_callable
@@ -96,11 +107,9 @@ def compare_heat(first: Address, second: Address) -> i32:
 def draw_up_backlog(backlog: List[Request]) -> None:
     """The hottest first."""
     for method in interpreted_methods():
-        request = method.execution.queueing.requests
-        while request is not None:
-            request.heat = 0
-            request = request.next
-        for candidate in candidates(method):
-            if is_worth_compiling(candidate):
-                backlog.append(candidate)
+        weigh_requests(method)
+        for request in requests_of(method):
+            if request.heat > 0 and is_worth_compiling(request):
+                request.is_thorough |= has_run_long(request)
+                backlog.append(request)
     files.qsort(reinterpret(Address, backlog.span.start), len(backlog), size_of(Address), compare_heat)

@@ -33,9 +33,9 @@ from samovar.lowlevel import (
     u16,
     u32,
 )
-from samovar.spec.questions import COMPILED_HEADER_WORDS, TAKE_TWO_HANDLES, Question
+from samovar.spec.questions import TAKE_TWO_HANDLES, Question
 from samovar.vm.code.conversation.handles import MIRROR_BIT, handles
-from samovar.vm.code.conversation.words import Fact, Words, facts_in
+from samovar.vm.code.conversation.words import Compiled, Fact, facts_in, little_endian
 from samovar.vm.code.saved.hashing import combine, hash_text
 from samovar.vm.code.saved.identities import class_identity, stable_name
 from samovar.vm.code.saved.store import ALIGNMENT, Buffer
@@ -82,10 +82,12 @@ class Entry(Struct):
     name_count: u32
     blob_size: u32
     step_count: u32
+    is_thorough: bool
+    can_improve: bool
 
     @property
     def blob(self) -> Span[u8]:
-        return Span[u8](reinterpret(Address, self) + size_of(Entry), self.blob_size)
+        return Span[u8](reinterpret(Address, self) + align_up(size_of(Entry), ALIGNMENT), self.blob_size)
 
     @property
     def names(self) -> Span[u32]:
@@ -178,27 +180,25 @@ class Packer(Struct):
             step.handles[position] = self.number(fact.handle(position))
         return True
 
-    def pack(self, compiled: Words) -> bool:
-        name_count, fact_words, blob_size = compiled[0], compiled[1], compiled[2]
-        facts_start = COMPILED_HEADER_WORDS + name_count
-        copy_bytes(self.buffer.grow(blob_size), compiled.address(facts_start + fact_words), blob_size)
+    def pack(self, compiled: Compiled) -> bool:
+        name_count, blob_size = len(compiled.name_words), len(compiled.blob)
+        copy_bytes(self.buffer.grow(blob_size), compiled.blob.start, blob_size)
         self.buffer.grow(name_count * size_of(u32))
-        self.number(compiled[COMPILED_HEADER_WORDS])
-        if not all(
-            self.add_fact(fact) for fact in facts_in(compiled.items.span[facts_start : facts_start + fact_words])
-        ):
+        self.number(little_endian(compiled.name_words[0]))
+        if not all(self.add_fact(fact) for fact in facts_in(compiled.fact_words)):
             return False
         entry = entry_in(self.buffer)
         entry.blob_size, entry.name_count, entry.index_count = blob_size, name_count, len(self.indexes) + 1
-        for position in range(name_count):
-            if not self.knows(compiled[COMPILED_HEADER_WORDS + position]):
+        entry.can_improve = compiled.can_improve
+        for position, word in enumerate(compiled.name_words):
+            if not self.knows(little_endian(word)):
                 return False
-            entry.names[position] = self.number(compiled[COMPILED_HEADER_WORDS + position])
+            entry.names[position] = self.number(little_endian(word))
         return True
 
 
-def pack_entry(buffer: Buffer, compiled: Words, setbacks: int) -> tuple[bool, bool]:
-    """From a COMPILED message. Give whether it could be done, and whether the entry mentions only boot classes."""
+def pack_entry(buffer: Buffer, compiled: Compiled, setbacks: int) -> tuple[bool, bool]:
+    """Give whether it could be done, and whether the entry mentions only boot classes."""
     begin_entry(buffer, Content.CODE, setbacks)
     packer = local(Packer, buffer=buffer, has_only_boot_classes=True)
     with packer.indexes:

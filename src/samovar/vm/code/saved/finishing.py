@@ -24,6 +24,7 @@ from samovar.vm.code.conversation.descriptions import describe_profile
 from samovar.vm.code.conversation.handles import handles
 from samovar.vm.code.conversation.process import Process, process
 from samovar.vm.code.conversation.serving import Server, converse, has_compiler, server
+from samovar.vm.code.conversation.words import parts_of
 from samovar.vm.code.flags import USE_COMPILER_PROCESS
 from samovar.vm.code.queueing import Request
 from samovar.vm.code.saved import files
@@ -141,7 +142,7 @@ def start_workers(backlog: List[Request], descriptor: int, count: int) -> None:
 def compile_and_save(request: Request) -> None:
     outcome = converse(request)
     if outcome == Message.COMPILED:
-        save_code(request, server.reply)
+        save_code(request, parts_of(server.reply))
     else:
         save_note(request, Content.FAILURE)
     if outcome != Message.COMPILED and outcome != Message.FAILED:

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 
 from samovar.lowlevel import Condition, Inline, List, Mutex, Struct, libc, scratch_scope, static, write_text
 from samovar.spec.questions import WHOLE_METHOD
+from samovar.vm.code.broker import watch_saved_code
 from samovar.vm.code.conversation.handles import handles
 from samovar.vm.code.queueing import Request, Verdict
 from samovar.vm.code.saved.entries import Content, entry_in
@@ -22,7 +23,7 @@ from samovar.vm.code.saved.shelf import EVERY_APPLICATION, shelf
 from samovar.vm.code.saved.store import Buffer
 from samovar.vm.code.unloading import begin_conversing
 from samovar.vm.exceptions import Thrown, take_exception
-from samovar.vm.launch.clock import monotonic_nanos, uptime_nanos
+from samovar.vm.launch.clock import NANOS_PER_MILLI, monotonic_nanos, uptime_nanos
 from samovar.vm.launch.options import options
 from samovar.vm.launch.statistics import counter
 from samovar.vm.linking.initialization import initializations
@@ -33,9 +34,9 @@ from samovar.vm.threads.thread import current_thread
 
 FEWEST_TO_START = 40  # A program with fewer warm methods, and no hot one, is over before a thread could help.
 FREE_SEARCHES = 8  # After these, each must be asked for more often than the last.
-NANOS_PER_MILLISECOND = 1_000_000
 
 LOADED = counter("compiler", "loaded")
+THOROUGH = counter("saved_code", "thorough")
 SEARCHES = counter("saved_code", "searches")
 WISHES_FOUND = counter("saved_code", "wishes_found")
 NANOS = counter("saved_code", "nanos")
@@ -177,10 +178,15 @@ def search(request: Request, may_prepare: bool) -> Verdict:
         WISHES_FOUND.add(int(request.is_wished_for))
         return Verdict.ABSENT
     searches.knows_application |= is_own
+    request.is_thorough |= entry.is_thorough  # So is whatever replaces it.
     verdict = searches.replay.run(entry, request.method, request.bci, may_prepare)
     if verdict == Verdict.AGREES:
         request.was_installed = True
+        request.can_improve = entry.can_improve and not options.wait_for_compiler
+        if request.can_improve:
+            watch_saved_code()
         LOADED.add()
+        THOROUGH.add(int(entry.is_thorough))
     return verdict
 
 
@@ -188,5 +194,5 @@ def report(request: Request, verdict: Verdict, nanos: int) -> None:
     method = request.method
     loop = "" if request.bci == WHOLE_METHOD else f" @ {request.bci}"
     outcome = f"{verdict.name}{searches.replay.obstacle_text()}"
-    when = uptime_nanos() // NANOS_PER_MILLISECOND
+    when = uptime_nanos() // NANOS_PER_MILLI
     write_text(libc.STDOUT, f"saved: {when} {method.holder}::{method.name}{loop} in {nanos // 1000} us: {outcome}\n")

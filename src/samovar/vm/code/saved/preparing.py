@@ -17,15 +17,13 @@ from samovar.vm.code.saved.entries import Step
 from samovar.vm.code.saved.meddling import permission
 from samovar.vm.linking.call_sites import link_call_site
 from samovar.vm.linking.classes import Class, Loader, boot_loader
+from samovar.vm.linking.common import CLASS_LOADER, SYSTEM_LOADER
 from samovar.vm.linking.constants import resolve_constant
 from samovar.vm.linking.initialization import initialize, link_class, runs_no_initializer
-from samovar.vm.linking.known import KnownClass
 from samovar.vm.linking.loaders import loader_of
 from samovar.vm.linking.loading import class_for_descriptor, load_class
 from samovar.vm.linking.resolution import resolve_class, resolve_field
 
-CLASS_LOADER = KnownClass("java/lang/ClassLoader")
-SYSTEM_LOADER = CLASS_LOADER.field("scl", "Ljava/lang/ClassLoader;")
 LAMBDA_FACTORY = "java/lang/invoke/LambdaMetafactory"
 HARMLESS_FACTORIES = (
     "java/lang/invoke/StringConcatFactory",

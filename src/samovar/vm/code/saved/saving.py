@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from samovar.lowlevel import scratch_scope, thread_static
-from samovar.vm.code.conversation.words import Words
+from samovar.vm.code.conversation.words import Compiled
 from samovar.vm.code.queueing import Request, Verdict
 from samovar.vm.code.saved.entries import Content, Entry, begin_entry, entry_in, pack_entry
 from samovar.vm.code.saved.identities import subject_of
@@ -33,10 +33,11 @@ def next_setbacks(request: Request) -> int:
     return earlier.setbacks + (1 if request.was_installed else 2)
 
 
-def save_code(request: Request, compiled: Words) -> None:
+def save_code(request: Request, compiled: Compiled) -> None:
     """Library code that has an application's classes in it is no use to others."""
     with scratch_scope():
         is_packed, has_only_boot_classes = pack_entry(buffer, compiled, next_setbacks(request))
+    entry_in(buffer).is_thorough = request.is_thorough
     is_for_all = has_only_boot_classes or not request.method.holder.loader.is_boot
     if not is_packed:
         UNSAVED.add()

@@ -9,11 +9,11 @@ from samovar.vm.classfile.versions import NEWEST
 from samovar.vm.exceptions import Thrown, exception_is, take_exception
 from samovar.vm.heap.strings import intern_text
 from samovar.vm.linking.classes import Class
+from samovar.vm.linking.common import CLASS
 from samovar.vm.linking.resolution import resolve_class
 from samovar.vm.linking.subtypes import is_instance, is_subtype
 from samovar.vm.natives.entry import jvm_entry, native
 from samovar.vm.natives.reflection.results import (
-    CLASS,
     CLASS_TYPE,
     OBJECT_TYPE,
     STRING_TYPE,

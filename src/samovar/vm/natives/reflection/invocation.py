@@ -10,6 +10,7 @@ from samovar.vm.heap.access import array_length, load_element
 from samovar.vm.heap.allocation import new_object
 from samovar.vm.interpreter.calls import call_java, construct
 from samovar.vm.linking.classes import class_of, class_of_mirror
+from samovar.vm.linking.common import CLASS
 from samovar.vm.linking.dispatch import select_virtual
 from samovar.vm.linking.initialization import initialize
 from samovar.vm.linking.known import KnownClass
@@ -23,7 +24,7 @@ from samovar.vm.natives.reflection.members import (
     METHOD_LAYOUT,
     method_of_reflected,
 )
-from samovar.vm.natives.reflection.results import CLASS, OBJECT_TYPE
+from samovar.vm.natives.reflection.results import OBJECT_TYPE
 from samovar.vm.values import as_ref, word_of
 
 TARGET_EXCEPTION = KnownClass("java/lang/reflect/InvocationTargetException")

@@ -3,23 +3,24 @@
 from __future__ import annotations
 
 from samovar.lowlevel import NULL, Const, List, Ref, local
+from samovar.spec.modifiers import ACC_STRICT
 from samovar.vm.classfile import attributes
 from samovar.vm.classfile.attributes import find_attribute
 from samovar.vm.classfile.constants import Tag, u2_at, u2_list
 from samovar.vm.classfile.descriptors import parameters, result_of, signature_of
-from samovar.vm.classfile.members import ACC_STRICT, Field, Member, Method
+from samovar.vm.classfile.members import Field, Member, Method
 from samovar.vm.exceptions import java_error
 from samovar.vm.heap.access import store_element
 from samovar.vm.heap.allocation import new_object
 from samovar.vm.heap.strings import intern_text, new_string
 from samovar.vm.interpreter.calls import construct
 from samovar.vm.linking.classes import Class, class_of, class_of_mirror
+from samovar.vm.linking.common import CLASS
 from samovar.vm.linking.initialization import link_class
 from samovar.vm.linking.known import KnownClass
 from samovar.vm.linking.loading import class_for_descriptor, load_class
 from samovar.vm.natives.entry import native
 from samovar.vm.natives.reflection.results import (
-    CLASS,
     CLASS_TYPE,
     STRING_TYPE,
     annotation_bytes,

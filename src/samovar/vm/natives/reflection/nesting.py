@@ -10,11 +10,10 @@ from samovar.vm.exceptions import java_error
 from samovar.vm.heap.access import store_element
 from samovar.vm.heap.strings import intern_text, new_string
 from samovar.vm.linking.classes import Class
-from samovar.vm.linking.known import KnownClass
+from samovar.vm.linking.common import CLASS, OBJECT
 from samovar.vm.linking.resolution import resolve_class
 from samovar.vm.natives.entry import native
 from samovar.vm.natives.reflection.results import (
-    CLASS,
     CLASS_TYPE,
     OBJECT_TYPE,
     STRING_TYPE,
@@ -22,8 +21,6 @@ from samovar.vm.natives.reflection.results import (
     mirrors_of,
     new_array_of,
 )
-
-OBJECT = KnownClass("java/lang/Object")
 
 
 @native(CLASS.name, "getDeclaredClasses0", f"()[{CLASS_TYPE}")

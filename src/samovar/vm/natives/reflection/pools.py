@@ -10,15 +10,15 @@ from samovar.vm.heap.access import store_element
 from samovar.vm.heap.allocation import new_object
 from samovar.vm.heap.strings import intern_text, new_string
 from samovar.vm.linking.classes import Class
+from samovar.vm.linking.common import CLASS, STRING
 from samovar.vm.linking.known import KnownClass
 from samovar.vm.linking.loading import find_loaded
 from samovar.vm.linking.lookup import find_field, find_method
 from samovar.vm.linking.resolution import resolve_class
 from samovar.vm.natives.entry import native
 from samovar.vm.natives.reflection.members import FIELD, checked_index, checked_tag, reflect_field, reflect_method
-from samovar.vm.natives.reflection.results import CLASS, CLASS_TYPE, OBJECT_TYPE, STRING_TYPE, new_array_of
+from samovar.vm.natives.reflection.results import CLASS_TYPE, OBJECT_TYPE, STRING_TYPE, new_array_of
 
-STRING = KnownClass("java/lang/String")
 POOL = KnownClass("jdk/internal/reflect/ConstantPool")
 HANDLE = POOL.field("constantPoolOop", OBJECT_TYPE)
 

@@ -11,13 +11,13 @@ from samovar.vm.heap.access import store_element
 from samovar.vm.heap.allocation import new_object
 from samovar.vm.heap.strings import intern_text
 from samovar.vm.linking.classes import Class
+from samovar.vm.linking.common import CLASS
 from samovar.vm.linking.known import KnownClass
 from samovar.vm.linking.loading import class_for_descriptor
 from samovar.vm.linking.lookup import find_method
 from samovar.vm.natives.entry import native
 from samovar.vm.natives.reflection.members import METHOD, is_record, reflect_method
 from samovar.vm.natives.reflection.results import (
-    CLASS,
     CLASS_TYPE,
     STRING_TYPE,
     annotation_bytes,

@@ -14,9 +14,7 @@ from samovar.vm.heap.allocation import new_array
 from samovar.vm.heap.strings import new_string
 from samovar.vm.linking.arrays import array_class_of, primitive_array_class
 from samovar.vm.linking.classes import Class
-from samovar.vm.linking.known import KnownClass
-
-CLASS = KnownClass("java/lang/Class")
+from samovar.vm.linking.common import CLASS
 
 CLASS_TYPE = "Ljava/lang/Class;"
 OBJECT_TYPE = "Ljava/lang/Object;"
