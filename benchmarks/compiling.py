@@ -1,15 +1,17 @@
-"""Compiling Java sources with the JDK's own javac, on HotSpot, once for each distinct input."""
+"""Compiling Java sources with the JDK's own javac, on HotSpot, once for each distinct input; and JNI libraries."""
 
 import hashlib
 import shutil
 import subprocess
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
 from samovar.toolchain.cache import locked
 from samovar.toolchain.errors import SetupError
 
-CLASS_CACHE = Path(__file__).parent.parent / "build/classes"
+ROOT = Path(__file__).parent.parent
+CLASS_CACHE = ROOT / "build/classes"
 QUICK_START = ("-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-proc:none")
 
 
@@ -29,3 +31,9 @@ def compile_java(jdk: Path, sources: Sequence[Path], javac_flags: Sequence[str] 
                 raise SetupError(f"javac failed:\n{javac.stdout}{javac.stderr}")
             unfinished.rename(classes)
     return classes
+
+
+def build_library(module: str, output: Path, *machine: str) -> Path:
+    """In a process of its own, since the subset's compiler takes every export that has been imported."""
+    subprocess.run([sys.executable, "-m", module, output, *machine], cwd=ROOT, check=True)
+    return output

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from benchmarks.workloads import Run
 
 MIB = 1 << 20
-ROW = "{:16}{:14}{:6}{:>13}{:>13}{:>8}  {}"
+ROW = "{:30}{:14}{:6}{:>13}{:>13}{:>8}  {}"
 
 
 class Figure(NamedTuple):
@@ -36,6 +36,12 @@ def figures_of(workload: str, samovar: Sequence[Run], hotspot: Sequence[Run], is
     def round_millis(which: str) -> Callable[[Run], float]:
         return lambda run: 1000 * (run.round_seconds(which) or 0)
 
+    def case_figure(name: str) -> Figure:
+        best = figure("best round", "warm", "us", lambda run: 1e6 * run.case_seconds[name])
+        return best._replace(workload=f"{workload}: {name}")
+
+    if cases := hotspot[0].case_seconds:
+        return [case_figure(name) for name in cases]
     if hotspot[0].round_seconds("best"):  # It runs for a fixed time, so only its rounds mean anything.
         times = [
             figure("first round", start, "ms", round_millis("first")),

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.applications import APPLICATIONS
-from benchmarks.compiling import compile_java
+from benchmarks.compiling import build_library, compile_java
 from benchmarks.jobs import JOBS, MissingInputError
 from benchmarks.measuring import LINGER_SECONDS, Measurement, measure
 from samovar.toolchain.errors import SetupError
@@ -27,7 +27,8 @@ PROGRAM_GROUPS = {
         *("Json", "Routes", "Squeeze", "Recent", "Failures", "Machine"),
         *("Rays", "Align", "Queens", "Invoices", "Packets", "Spelling"),
     ),
-    "interfaces": ("Reflect", "Checksums", "Records", "Sockets"),
+    "interfaces": ("Reflect", "Jni", "Foreign", "Records", "Sockets"),
+    "cliffs": ("Language", "Threads", "Library", "Codes"),
 }
 PROGRAMS = [name for group in PROGRAM_GROUPS.values() for name in group]
 GROUPS = {**PROGRAM_GROUPS, "programs": tuple(PROGRAMS), "jobs": tuple(JOBS), "applications": tuple(APPLICATIONS)}
@@ -60,6 +61,12 @@ class Run(NamedTuple):
         found = re.search(rf"\b{which}_ms=(\S+)", self.stderr)
         return float(found[1]) / 1000 if found else None
 
+    @property
+    def case_seconds(self) -> dict[str, float]:
+        """The best round of each named case, if the program has several."""
+        found = re.findall(r"^(.+): rounds=.* best_ms=(\S+)$", self.stderr, re.MULTILINE)
+        return {name: float(millis) / 1000 for name, millis in found}
+
 
 def find_workloads(name: str) -> list[Workload]:
     if name in GROUPS:
@@ -76,7 +83,12 @@ def find_workloads(name: str) -> list[Workload]:
 
 
 def compiled_workload(main_class: str, sources: list[Path]) -> Workload:
-    return Workload(main_class, lambda _work, jdk: ["-cp", str(compile_java(jdk, sources)), main_class])
+    def prepare(work: Path, jdk: Path) -> list[str]:
+        if main_class == "Jni":
+            build_library("benchmarks.jni_library", work / "libjni.so")
+        return ["-cp", str(compile_java(jdk, sources)), main_class]
+
+    return Workload(main_class, prepare)
 
 
 class Prepared:

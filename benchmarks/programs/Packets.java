@@ -32,12 +32,6 @@ public class Packets {
 
     public static void main(String[] args) {
         ByteBuffer heap = ByteBuffer.allocate(1 << 22), direct = ByteBuffer.allocateDirect(1 << 22);
-        Bench.run(() -> {
-            try {
-                return throughBuffer(heap) + throughBuffer(direct) + throughStreams();
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
-            }
-        });
+        Bench.run(() -> throughBuffer(heap) + throughBuffer(direct) + throughStreams());
     }
 }

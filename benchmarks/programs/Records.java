@@ -1,6 +1,5 @@
 import java.io.IOException;
 import java.io.RandomAccessFile;
-import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 
@@ -12,19 +11,15 @@ public class Records {
         var path = Files.createTempFile("records", null);
         try (var file = new RandomAccessFile(path.toFile(), "rw")) {
             Bench.run(() -> {
-                try {
-                    var record = ByteBuffer.allocate(SIZE);
-                    file.seek(0);
-                    for (int i = 0; i < COUNT; i++) file.write(record.putLong(0, 31L * i).array());
-                    long sum = 0;
-                    for (int i = 0; i < COUNT; i++) {
-                        file.getChannel().read(record.clear(), 7919L * i % COUNT * SIZE);
-                        sum = 3 * sum + record.getLong(0);
-                    }
-                    return sum;
-                } catch (IOException e) {
-                    throw new UncheckedIOException(e);
+                var record = ByteBuffer.allocate(SIZE);
+                file.seek(0);
+                for (int i = 0; i < COUNT; i++) file.write(record.putLong(0, 31L * i).array());
+                long sum = 0;
+                for (int i = 0; i < COUNT; i++) {
+                    file.getChannel().read(record.clear(), 7919L * i % COUNT * SIZE);
+                    sum = 3 * sum + record.getLong(0);
                 }
+                return sum;
             });
         } finally {
             Files.delete(path);

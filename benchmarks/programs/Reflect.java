@@ -30,12 +30,6 @@ public class Reflect {
         Service plain = request -> request % 11;
         var service = (Service) Proxy.newProxyInstance(Reflect.class.getClassLoader(), new Class<?>[] {Service.class},
             (proxy, called, arguments) -> called.invoke(plain, arguments));
-        Bench.run(() -> {
-            try {
-                return copy(fields, method, constructor, service);
-            } catch (ReflectiveOperationException e) {
-                throw new IllegalStateException(e);
-            }
-        });
+        Bench.run(() -> copy(fields, method, constructor, service));
     }
 }

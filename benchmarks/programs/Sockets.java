@@ -1,5 +1,4 @@
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
@@ -13,19 +12,15 @@ public class Sockets {
                 var server = listener.accept()) {
             client.setTcpNoDelay(true);
             Bench.run(() -> {
-                try {
-                    byte[] sent = new byte[256], received = new byte[256];
-                    long sum = 0;
-                    for (int i = 0; i < 10_000; i++) {
-                        sent[0] = (byte) i;
-                        client.getOutputStream().write(sent);
-                        server.getInputStream().readNBytes(received, 0, received.length);
-                        sum = 3 * sum + received[0];
-                    }
-                    return sum;
-                } catch (IOException e) {
-                    throw new UncheckedIOException(e);
+                byte[] sent = new byte[256], received = new byte[256];
+                long sum = 0;
+                for (int i = 0; i < 10_000; i++) {
+                    sent[0] = (byte) i;
+                    client.getOutputStream().write(sent);
+                    server.getInputStream().readNBytes(received, 0, received.length);
+                    sum = 3 * sum + received[0];
                 }
+                return sum;
             });
         }
     }

@@ -17,7 +17,7 @@ TIMEOUT = 300
 SILENT = ("javac", "ant", "maven", "plantuml", "antlr")  # Their results are files, or their exit status.
 STRESSED_JOBS = ("javac", "rhino", "h2", "sat4j")
 QUICK_APPLICATIONS = ("ant", "junit", "netty", "jython")
-SLOW_PROGRAMS = ("Cache", *PROGRAM_GROUPS["virtual"], *PROGRAM_GROUPS["interfaces"])
+SLOW_PROGRAMS = ("Cache", *PROGRAM_GROUPS["virtual"], *PROGRAM_GROUPS["interfaces"], *PROGRAM_GROUPS["cliffs"])
 
 
 def long_if(is_long, name):

@@ -1,13 +1,11 @@
-"""The native half of Probe.java, in the subset. Running this module builds it: `python library.py OUTPUT [ISA]`.
+"""The native half of Probe.java, in the subset. Running this module builds it: see benchmarks/libraries.py.
 
 Most of its functions pass their arguments straight to the JNI function of the same name, so the tests are in Java.
 """
 
 from __future__ import annotations
 
-import sys
-from pathlib import Path
-
+from benchmarks.libraries import Env, call, main
 from samovar.lowlevel import (
     Address,
     CFunction,
@@ -18,40 +16,17 @@ from samovar.lowlevel import (
     export,
     f32,
     i32,
-    inline,
     libc,
     local,
     local_array,
-    markers,
     reinterpret,
-    select_target,
     signature,
     variable,
 )
-from samovar.lowlevel.compiler.errors import CompileError
-from samovar.lowlevel.compiler.program import Program
-from samovar.lowlevel.compiler.units import Units
 from samovar.spec.jni import SLOTS
-from samovar.targets import machine, machine_named
-from samovar.toolchain.cache import cache_folder
-from samovar.toolchain.link import link_library
-from samovar.toolchain.objects import compile_modules
 
 JNI_VERSION_21 = 0x15_0000
 DETACH, GET_ENV, ATTACH_AS_DAEMON = 5, 6, 7
-
-
-class Env(Struct):
-    """A JNIEnv or a JavaVM."""
-
-    functions: Ptr[Address]
-
-
-@inline
-def call(env: Env, slot: int, a: int = 0, b: int = 0, c: int = 0, d: int = 0) -> int:
-    """The spare words make room on the stack for the arguments, which some targets' variadic functions count on."""
-    function = reinterpret(CFunction[[Env, int, int, int, int, int, int, int, int], int], env.functions[slot])
-    return function(env, a, b, c, d, 0, 0, 0, 0)
 
 
 def text(value: str) -> int:
@@ -200,16 +175,5 @@ def detach_inside_java(_env: Env, _klass: int) -> i32:
     return call(java_vm.value, DETACH)
 
 
-def build(output):
-    program = Program(machine())
-    for function in markers.entry_points:
-        program.add(function)
-    if diagnostics := program.finish():
-        raise CompileError(diagnostics)
-    objects = compile_modules(machine(), Units(program, Path(__file__).parent).modules(), cache_folder() / "objects")
-    link_library(machine(), objects, ["Java_*", "JNI_OnLoad"], "PROBE", output)
-
-
 if __name__ == "__main__":
-    select_target(machine_named(sys.argv[2]) if sys.argv[2:] else machine())
-    build(Path(sys.argv[1]))
+    main()

@@ -1,12 +1,10 @@
 """One native library, written in the subset, behaves the same under samovar and under HotSpot."""
 
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 
-from benchmarks.compiling import compile_java
+from benchmarks.compiling import build_library, compile_java
 from tests.support.programs import difference
 
 HERE = Path(__file__).parent
@@ -15,7 +13,7 @@ HERE = Path(__file__).parent
 @pytest.fixture(scope="module")
 def probe_arguments(hotspot, tmp_path_factory):
     library = tmp_path_factory.mktemp("jni") / "libprobe.so"
-    subprocess.run([sys.executable, HERE / "library.py", library], check=True)
+    build_library("tests.jni.library", library)
     classes = compile_java(hotspot.home, [HERE / "Probe.java"])
     return "--enable-native-access=ALL-UNNAMED", "-cp", classes, "Probe", library
 

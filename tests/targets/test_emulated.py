@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks.compiling import compile_java
+from benchmarks.compiling import build_library, compile_java
 from benchmarks.foreign import foreign_jdk
 from benchmarks.workloads import PROGRAMS, Prepared, find_workloads
 from samovar.cli.ir.testing import run_tests
@@ -58,7 +58,7 @@ def test_jni_follows_the_c_conventions(name, hotspot, tmp_path):
     for each, machine, flags in ((hotspot, HOST, []), (vm, name, ["-Xint"])):
         library = tmp_path / machine / "libprobe.so"
         library.parent.mkdir()
-        subprocess.run([sys.executable, TESTS / "jni/library.py", library, machine], check=True)
+        build_library("tests.jni.library", library, machine)
         outcomes.append(each.run(*flags, "--enable-native-access=ALL-UNNAMED", "-cp", classes, "Probe", library))
     if complaint := difference(*outcomes):
         pytest.fail(complaint, pytrace=False)
