@@ -1,22 +1,30 @@
-"""Compare HotSpot, samovar's interpreter and samovar's compiler on random programs.
+"""Compare HotSpot with samovar's interpreter, compiler and saved code on random programs.
 
-    python -m tests.fuzzing FIRST_SEED PROGRAMS [OPTIONS…]
-
-A program that differs is kept in build/fuzzing/.
+Other options go to samovar. A program that differs is kept in build/fuzzing/.
 """
 
+import argparse
 import sys
+from collections import Counter
 from pathlib import Path
 
-from tests.fuzzing.comparison import METHODS, complaint_about
+from tests.fuzzing.comparison import try_seed
+from tests.support.foreign import FOREIGN_NAMES, foreign_vm
 
-first_seed, count = map(int, sys.argv[1:3])
-folder = Path(__file__).parents[2] / "build/fuzzing"
-folder.mkdir(parents=True, exist_ok=True)
-differences = 0
-for seed in range(first_seed, first_seed + count):
-    if complaint := complaint_about(seed, folder, sys.argv[3:]):
-        differences += 1
-        print(f"seed {seed}: {complaint}", flush=True)
-print(f"{count * METHODS} methods in {count} programs, of which {differences} differ")
-sys.exit(differences > 0)
+METHODS = 100
+FOLDER = Path(__file__).parents[2] / "build/fuzzing"
+
+parser = argparse.ArgumentParser(prog="python -m tests.fuzzing", description=__doc__)
+parser.add_argument("first_seed", type=int)
+parser.add_argument("programs", type=int, help=f"of {METHODS} methods each")
+parser.add_argument("--target", choices=FOREIGN_NAMES, help="run samovar under qemu")
+given, options = parser.parse_known_args()
+
+totals, differing = Counter(), 0
+for seed in range(given.first_seed, given.first_seed + given.programs):
+    complaint, counts = try_seed(seed, FOLDER, METHODS, given.target and foreign_vm(given.target), options)
+    totals += counts
+    differing += complaint is not None
+    print(f"seed {seed}: {complaint or 'the same'}", flush=True)
+print(*(f"{count:,} {what}" for what, count in totals.items()), f"{differing} programs differ", sep=", ")
+sys.exit(differing > 0)

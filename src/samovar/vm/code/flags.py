@@ -12,8 +12,7 @@ COMPILE_ONLY = flag(
 EXCLUDED_METHODS = flag("CompileExclude", "", "Neither compile nor inline these methods, given as for CompileOnly.")
 DUMP_METHODS = flag("CompileDump", "", "Write each stage of compiling these methods to standard error.")
 DUMP_FOLDER = flag("CompileDumpDirectory", "", "Make CompileDump write JSON to this folder, for all targets.")
-STRESS_PLACEMENT = flag("StressGCM", False, "Move compiled code's operations to random places that are legal.")
-STRESS_SEED = flag("StressSeed", 0, "Which random places StressGCM chooses.")
+COMPILE_THOROUGHLY = flag("CompileThoroughly", False, "Give every compilation the larger budget of a second one.")
 MERGE_STORES = flag("MergeStores", True, "Merge neighbouring stores, loads and range checks.")
 LAST_COMPILATION = flag("CIStop", 0, "Compile nothing after this many compilations, to find one that is wrong.")
 

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from samovar.lowlevel import Condition, Inline, List, Mutex, Struct, new, static
 from samovar.vm.classfile.members import Method
+from samovar.vm.code.flags import COMPILE_THOROUGHLY
 from samovar.vm.code.queueing import Request
 from samovar.vm.launch.clock import monotonic_nanos
 from samovar.vm.threads.safepoints import blocked
@@ -38,7 +39,7 @@ class Queue(Struct):
                 if request.bci == bci:
                     return request
                 request = request.next
-            fresh = new(Request, method=method, bci=bci, next=queueing.requests)
+            fresh = new(Request, method=method, bci=bci, next=queueing.requests, is_thorough=COMPILE_THOROUGHLY.value)
             queueing.requests = fresh
             return fresh
 

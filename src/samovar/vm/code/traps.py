@@ -12,10 +12,13 @@ from samovar.vm.classfile.members import Method
 from samovar.vm.code.compilations import CompiledCode
 from samovar.vm.code.queue import queue
 from samovar.vm.interpreter.profiles import hasten_loops
+from samovar.vm.launch.flags import flag
 from samovar.vm.launch.options import options
 
 FAILURES_TO_REPLACE = 4
-FAILURES_TO_WITHDRAW = 2000
+TOLERATED_FAILURES = flag(
+    "ToleratedFailures", 2000, "Withdraw code once its guesses have failed this often. With -Xbatch, 1 unless given."
+)
 FAILURE_HEAT = 3000
 LOOP_EXIT_HEAT = 20_000
 
@@ -47,7 +50,8 @@ def speculation_failed(code: CompiledCode) -> None:
         return
     request = queue.request_for(code.method, code.entry_bci)
     request.failed_speculations += 1
-    if options.wait_for_compiler or request.failed_speculations >= FAILURES_TO_WITHDRAW:
+    tolerated = 1 if options.wait_for_compiler and not TOLERATED_FAILURES.given else TOLERATED_FAILURES.value
+    if request.failed_speculations >= tolerated:
         entrance.make_not_entrant(code)
-    elif request.failed_speculations >= FAILURES_TO_REPLACE:
+    elif request.failed_speculations >= FAILURES_TO_REPLACE and not options.wait_for_compiler:
         queue.add(request, FAILURE_HEAT)

@@ -51,7 +51,7 @@ def frames_of(thread: Thread, java_thread: Ref) -> Iterator[Position]:
         yield from activation.positions()
 
 
-def _stacked_activations(thread: Thread) -> Iterator[Activation]:
+def stacked_activations(thread: Thread) -> Iterator[Activation]:
     record = thread.stack.top
     while record is not thread.stack.base:
         yield from activations_in(record)
@@ -59,10 +59,10 @@ def _stacked_activations(thread: Thread) -> Iterator[Activation]:
 
 
 def stack_roots(thread: Thread) -> Iterator[Ptr[Ref]]:
-    for activation in _stacked_activations(thread):
+    for activation in stacked_activations(thread):
         yield from activation.reference_slots()
 
 
 def kept_by_stack(thread: Thread) -> Iterator[Ref]:
-    for activation in _stacked_activations(thread):
+    for activation in stacked_activations(thread):
         yield from activation.keepers()

@@ -10,6 +10,7 @@ from samovar.vm.archive.writer import dump_archive
 from samovar.vm.classfile.symbols import start_symbols
 from samovar.vm.code.broker import open_broker
 from samovar.vm.code.saved.settings import choose_folder
+from samovar.vm.code.stress import start_deoptimizing
 from samovar.vm.heap.startup import start_heap
 from samovar.vm.heap.unsafe import set_unsafe_constants
 from samovar.vm.interpreter.calls import call
@@ -67,3 +68,4 @@ def boot() -> None:
     call(LOADER_PHASE.get())
     announce_start()
     open_broker()
+    start_deoptimizing()

@@ -24,15 +24,9 @@ from samovar.lowlevel import (
 from samovar.spec.questions import MESSAGE_HEADER_WORDS, WORD_SIZE, Message
 from samovar.vm.code.conversation.handles import handles
 from samovar.vm.code.conversation.words import Words
-from samovar.vm.code.flags import (
-    DUMP_FOLDER,
-    DUMP_METHODS,
-    MERGE_STORES,
-    PRINT_COMPILATION,
-    STRESS_PLACEMENT,
-    STRESS_SEED,
-)
+from samovar.vm.code.flags import DUMP_FOLDER, DUMP_METHODS, MERGE_STORES, PRINT_COMPILATION
 from samovar.vm.code.install import PRINT_ASSEMBLY
+from samovar.vm.code.stress import STRESS_PLACEMENT, STRESS_SEED
 from samovar.vm.launch.options import options
 from samovar.vm.launch.shutdown import at_exit
 from samovar.vm.launch.statistics import counter
