@@ -31,6 +31,11 @@ totals = "select city, count(*), sum(price) from sale join buyer on buyer.id = s
 names = "select distinct java_method('java.lang.System', 'getProperty', 'java.vm.name') from range(0, 4, 1, 4)"
 results = {"shuffle": sorted(pairs.reduceByKey(int.__add__).collect()), "aggregate": spark.sql(totals).collect()}
 finished = time.monotonic()
+
 vms = [spark._jvm.System.getProperty("java.vm.name"), *(name for (name,) in spark.sql(names).collect())]
+# The driver joins the list as it asks for the executors.
+members = spark._jsc.sc().statusStore().executorList(True)
+joined = [members.apply(position).addTime().getTime() / 1000 for position in range(members.size())]
 spark.stop()
-print(json.dumps({"results": results, "vms": vms, "start_seconds": started - start, "job_seconds": finished - started}))
+seconds = {"session": started - start, "executors": max(joined) - min(joined), "job": finished - started}
+print(json.dumps({"results": results, "vms": vms, "seconds": seconds}))
