@@ -72,6 +72,10 @@ public class Probe {
     static native long GetDirectBufferCapacity(Object buffer);
 
     static native Class<?> foundOnLoad();
+    static native double weighInts(byte a, long b, char c, int d);
+    static native double weighFloats(float a, double b, float c, double d, float e, double f, float g);
+    native int measureArrays(int[] a, short b, Object c, String[] d);
+    native int measureMixed(double a, int[] b, float c, int d, long[] e);
     static native double weighFew(int a, float b, long c, double d, int e, float f, long g, double h, int i, float j,
             long k, double l, int m, float n, long o, double p, int q, float r, long s, double t);
     static native double weighMany(float a, int b, double c, long d, float e, int f, double g, long h, float i, int j,
@@ -131,6 +135,11 @@ public class Probe {
     static void binding() {
         show(GetVersion(), foundOnLoad(), overloaded(-3), overloaded(1.5, 2.25f), odd_name\u00e9(4));
         show(truthy(2), truthy(0), truthy(256));
+        for (int i = 0; i < 3; i++) {  // Only the first call of a method takes the general path.
+            show(weighInts((byte) -i, -1L << 40, (char) -i, -7) + " " + weighFloats(i, 2, 3.5f, -4, 5, 6, 7));
+            show(new Probe().measureArrays(new int[i], (short) -i, i == 1 ? null : new byte[3], new String[5]));
+            show(new Probe().measureMixed(i, i == 2 ? null : new int[4], -2, -i, new long[6]));
+        }
         show(weighFew(-1, 2, -3, 4, 5, 6, 7, 8, 9, 10, 11, 12, -13, 14, 15, 16, -17, 18.5f, 19, 20.25));
         show(weighMany(1, -2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, -18, 19, 20, 21, 22, 23, 24, 25.5f,
                 26, 27, -28, 29, 30, 31.25, 32));

@@ -81,6 +81,25 @@ weigh("weighMany", [f32, i32, float, int] * 8)
 weigh("overloaded__I", [i32])
 weigh("overloaded__DF", [float, f32])
 weigh("odd_1name_000e9", [i32])
+weigh("weighInts", [i32, int, i32, i32])
+weigh("weighFloats", [f32, float] * 3 + [f32])
+
+
+def measure(name, types):
+    """As `weigh`, for an instance method whose every long parameter is an array or null, and counts as its length."""
+
+    @export(f"Java_Probe_{name}")
+    @signature(types, i32)
+    def weighted_lengths(env: Env, this: int, *values):
+        total = call(env, SLOTS["GetObjectRefType"], this) & 0xF
+        for kind, value in zip(types, values, strict=True):
+            length = i32(call(env, SLOTS["GetArrayLength"], int(value))) if kind is int and value != 0 else 0
+            total = total * 8 + (length if kind is int else int(value))
+        return total
+
+
+measure("measureArrays", [int, i32, int, int])
+measure("measureMixed", [float, int, f32, i32, int])
 
 
 @export("Java_Probe_truthy")

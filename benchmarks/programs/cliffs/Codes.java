@@ -8,8 +8,8 @@ import javax.crypto.spec.*;
 
 /** Checksums, encodings, digests and ciphers. Each round takes one long message, and as many bytes in short ones. */
 public class Codes {
-    static final byte[] DATA = new byte[1 << 16], OUTPUT = new byte[DATA.length + 32];
-    static final int SHORT = 1024;
+    static final byte[] DATA = new byte[1 << 16], OUTPUT = new byte[2 * DATA.length];
+    static final int SHORT = 1000;
 
     interface Coder { long code(int length) throws Exception; }
 
@@ -64,7 +64,7 @@ public class Codes {
         checksum("CRC-32", new CRC32());
         checksum("CRC-32C", new CRC32C());
         checksum("Adler-32", new Adler32());
-        byte[] longPlain = Arrays.copyOf(DATA, 3 << 14), shortPlain = Arrays.copyOf(DATA, 3 << 8);
+        byte[] longPlain = Arrays.copyOf(DATA, 50_000), shortPlain = Arrays.copyOf(DATA, SHORT);
         byte[] longCoded = Base64.getEncoder().encode(longPlain), shortCoded = Base64.getEncoder().encode(shortPlain);
         time("Base64 encoding", length -> Base64.getEncoder().encode(length == SHORT ? shortPlain : longPlain, OUTPUT) + OUTPUT[99]);
         time("Base64 decoding", length -> Base64.getDecoder().decode(length == SHORT ? shortCoded : longCoded, OUTPUT) + OUTPUT[99]);

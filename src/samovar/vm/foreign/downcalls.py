@@ -12,6 +12,7 @@ from samovar.lowlevel import (
     inline,
     libc,
     local,
+    local_array,
     new,
     reinterpret,
     scratch_array,
@@ -19,14 +20,17 @@ from samovar.lowlevel import (
     u64,
     variable,
 )
+from samovar.spec.layout import Kind
 from samovar.targets.foreign import STACK_ALIGNMENT, WORD, Registers
 from samovar.vm.classfile.members import Method
-from samovar.vm.foreign.moves import ABI_TYPE, STORAGE_TYPE, Moves, Place, buffered_results
+from samovar.vm.foreign.moves import ABI_TYPE, STORAGE_TYPE, Move, Moves, Place, buffered_results
 from samovar.vm.foreign.stubs import ROUTINES, new_stub
 from samovar.vm.linking.known import KnownClass
+from samovar.vm.natives.calls import FIRST_STACK_PLACE, INTEGER_PLACES
+from samovar.vm.natives.direct import COUNTS, direct_entry, jump_in_registers
 from samovar.vm.natives.entry import native
 from samovar.vm.natives.handles import in_native
-from samovar.vm.threads.thread import current_thread
+from samovar.vm.threads.thread import Thread, current_thread
 from samovar.vm.values import as_ref
 
 ENTRY_POINT = "jdk/internal/foreign/abi/NativeEntryPoint"
@@ -39,11 +43,13 @@ routine = variable(Address, Address.null())
 class Downcall(Moves):
     stack_size: int
     is_critical: bool  # The thread stays RUNNING, so the function may be given addresses in the heap.
+    is_plain: bool  # It is the function's address and then registers alone, as for a C function that is not variadic.
+    result_kind: Kind  # DOUBLE for any result in a floating-point register.
 
 
 @native(ENTRY_POINT, "makeDowncallStub", f"(Ljava/lang/invoke/MethodType;{ABI_TYPE}[{STORAGE_TYPE}[{STORAGE_TYPE}ZIZ)J")
 def make_downcall(
-    method_type: Ref, abi: Ref, arguments: Ref, results: Ref, _is_buffered: bool, _saved: i32, needs_transition: bool
+    method_type: Ref, abi: Ref, arguments: Ref, results: Ref, is_buffered: bool, _saved: i32, needs_transition: bool
 ) -> int:
     """Zero means that there is no memory."""
     if not routine.value:
@@ -56,7 +62,15 @@ def make_downcall(
     for move in downcall.arguments:
         if move.place == Place.STACK:
             downcall.stack_size = max(downcall.stack_size, align_up(move.index + WORD, STACK_ALIGNMENT))
+    downcall.is_plain = not is_buffered and all(fits_plainly(at, move) for at, move in enumerate(downcall.arguments))
+    downcall.result_kind = Kind.DOUBLE if any(move.place == Place.FLOAT for move in downcall.results) else Kind.LONG
     return reinterpret(int, downcall)
+
+
+def fits_plainly(position: int, move: Move) -> bool:
+    if position == 0:
+        return move.place == Place.FUNCTION
+    return move.place == Place.FLOAT or (move.place == Place.INTEGER and move.index < INTEGER_PLACES)
 
 
 @native(ENTRY_POINT, "freeDowncallStub0", "(J)Z")
@@ -70,9 +84,14 @@ def register_natives() -> None:
     """The methods above are bound by name."""
 
 
-def link_to_native(method: Method, words: Ptr[u64]) -> u64:
+@inline
+def downcall_of(entry_point: u64) -> Downcall:
     """The frame's words keep the entry point, and so its `Downcall`, alive."""
-    downcall = reinterpret(Downcall, DOWNCALL.get(as_ref(words[method.argument_count - 1])))
+    return reinterpret(Downcall, DOWNCALL.get(as_ref(entry_point)))
+
+
+def link_to_native(method: Method, words: Ptr[u64]) -> u64:
+    downcall = downcall_of(words[method.argument_count - 1])
     registers = local(Registers, stack_size=downcall.stack_size)
     if downcall.stack_size > 0:
         registers.stack = scratch_array(u8, downcall.stack_size)
@@ -110,3 +129,35 @@ def call_function(registers: Registers, saved_state: Address) -> None:
     reinterpret(Routine, routine.value)(registers)
     if saved_state:
         reinterpret(Ptr[i32], saved_state).store_unaligned(libc.errno())
+
+
+@inline
+def has_plain_downcall(_thread: Thread, _method: Method, *words: u64) -> bool:
+    return downcall_of(words[len(words) - 1]).is_plain
+
+
+@inline
+def call_plainly(thread: Thread, _method: Method, *words: u64) -> u64:
+    downcall = downcall_of(words[len(words) - 1])
+    places = local_array(u64, FIRST_STACK_PLACE)
+    for position, word in enumerate(words):
+        if 0 < position < len(words) - 1:
+            move = downcall.arguments[position]
+            places[move.c_place] = move.extended(word)
+    function = reinterpret(Address, words[0])
+    if downcall.is_critical:
+        return jump_in_registers(function, places, downcall.result_kind)
+    with in_native(thread):
+        return jump_in_registers(function, places, downcall.result_kind)
+
+
+ENTRIES = tuple((count, direct_entry("downcall", count, has_plain_downcall, call_plainly)) for count in COUNTS[2:])
+
+
+def bind_linker(method: Method) -> None:
+    """Make a new `linkToNative` callable."""
+    method.native.caller = link_to_native
+    method.native.function = reinterpret(Address, method)  # Each call names its own, but this looks bound.
+    for count, entry in ENTRIES:
+        if method.argument_count == count:
+            method.execution.entry = entry

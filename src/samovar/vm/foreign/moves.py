@@ -23,6 +23,7 @@ from samovar.lowlevel import (
     inline,
     local_array,
     reinterpret,
+    u8,
     u64,
 )
 from samovar.spec.layout import Kind
@@ -32,6 +33,7 @@ from samovar.vm.heap.access import array_length, load_element
 from samovar.vm.linking.classes import class_of_mirror
 from samovar.vm.linking.known import KnownClass
 from samovar.vm.linking.member_names import PARAMETER_TYPES
+from samovar.vm.natives.calls import INTEGER_PLACES
 
 STORAGE_TYPE = "Ljdk/internal/foreign/abi/VMStorage;"
 STORAGE = KnownClass("jdk/internal/foreign/abi/VMStorage")
@@ -65,6 +67,11 @@ class Move(Struct):
     index: i32  # In `Registers`, or the offset in the stack.
     size: i32  # On the stack.
     is_int: bool
+    c_place: u8  # Of a register, as `natives/calls.py` numbers them.
+
+    @inline
+    def extended(self, word: u64) -> u64:
+        return u64(i32(word)) if self.is_int else word
 
     @inline
     def register(self, registers: Registers) -> Ptr[u64]:
@@ -72,12 +79,12 @@ class Move(Struct):
 
     @inline
     def write(self, registers: Registers, word: u64) -> None:
+        if self.place != Place.STACK:
+            self.register(registers)[0] = self.extended(word)
+            return
         value = local_array(u64, 1)
-        value[0] = u64(i32(word)) if self.is_int else word
-        if self.place == Place.STACK:
-            copy_bytes(registers.stack + self.index, value, self.size)
-        else:
-            self.register(registers)[0] = value[0]
+        value[0] = self.extended(word)
+        copy_bytes(registers.stack + self.index, value, self.size)
 
     @inline
     def read(self, registers: Registers) -> u64:
@@ -128,6 +135,7 @@ def locate(move: Move, storage: Ref, abi: Ref, registers: Ref) -> None:
     elif category <= Place.FLOAT:
         move.place = Place(category)
         move.index = position_among(load_element(registers, category), INDEX.get(storage))
+        move.c_place = move.index + (INTEGER_PLACES if category == Place.FLOAT else 0)
     else:
         move.place = Place.STACK
         move.index = INDEX.get(storage)

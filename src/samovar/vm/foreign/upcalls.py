@@ -30,8 +30,7 @@ from samovar.vm.exceptions import Thrown, take_exception
 from samovar.vm.foreign.moves import ABI_TYPE, STORAGE_TYPE, Move, Moves, Place, buffered_results
 from samovar.vm.foreign.stubs import ROUTINES, new_stub, release_stub
 from samovar.vm.heap.roots import Root, global_roots
-from samovar.vm.interpreter.calls import call_java
-from samovar.vm.interpreter.frames import MAX_ARGUMENTS
+from samovar.vm.interpreter.calls import call_buffered
 from samovar.vm.linking.classes import class_of
 from samovar.vm.linking.handles import form_target
 from samovar.vm.linking.known import KnownClass
@@ -54,7 +53,8 @@ ARGUMENT_STORAGE = CONVENTION.field("argRegs", f"[{STORAGE_TYPE}")
 RESULT_STORAGE = CONVENTION.field("retRegs", f"[{STORAGE_TYPE}")
 HANDLE_TYPE = KnownClass("java/lang/invoke/MethodHandle").field("type", "Ljava/lang/invoke/MethodType;")
 
-RESULT_BUFFER_WORDS = 8
+MOST_RESULTS = 4
+RESULT_BUFFER_WORDS = 2 * MOST_RESULTS
 
 
 class Upcall(Moves):
@@ -133,17 +133,19 @@ def receive(upcall: Upcall, registers: Registers) -> None:
 
 
 def run_handle(upcall: Upcall, registers: Registers) -> None:
-    words = local_array(u64, MAX_ARGUMENTS)
+    """The handle may close the arena that owns this upcall, so nothing of that is read afterwards."""
+    thread = current_thread()
+    words = thread.stack.arguments
     buffer = reinterpret(Address, local_array(u64, RESULT_BUFFER_WORDS))
     for position, move in enumerate(upcall.arguments):
         words[1 + position] = reinterpret(u64, buffer) if move.place == Place.RESULT_BUFFER else move.read(registers)
-    # The handle may close the arena that owns this upcall, so nothing of it is read afterwards.
-    results = local_array(Inline[Move], RESULT_BUFFER_WORDS)
+    results = local_array(Inline[Move], MOST_RESULTS)
     count = len(upcall.results)
-    copy_bytes(results, upcall.results.elements, count * size_of(Move))
+    for position, move in enumerate(upcall.results):
+        copy_bytes(results + position, move, size_of(Move))
     handle = upcall.handle.get()
     words[0] = word_of(handle)
-    result = call_java(form_target(handle), words)
+    result = call_buffered(thread, form_target(handle))
     if count == 1:
         results[0].write(registers, result)
     else:

@@ -18,6 +18,7 @@ from samovar.lowlevel import (
     bytes_of,
     copy_bytes,
     free,
+    i8,
     inline,
     scratch_array,
     static,
@@ -143,8 +144,17 @@ def _encoded_size(char: int) -> int:
     return 2 if char <= MAX_TWO_BYTES else 3
 
 
+@inline
+def _is_own_encoding(string: Ref, start: int, count: int) -> bool:
+    """Whether the range is ASCII with no zero."""
+    data = elements(i8, VALUE.get(string))
+    return CODER.get(string) == LATIN1 and all(data[index] > 0 for index in range(start, start + count))
+
+
 def string_text_size(string: Ref, start: int, count: int) -> int:
     """How many bytes `encode_string` writes, apart from the final zero."""
+    if _is_own_encoding(string, start, count):
+        return count
     size = 0
     for index in range(start, start + count):
         size += _encoded_size(string_char(string, index))
@@ -153,6 +163,10 @@ def string_text_size(string: Ref, start: int, count: int) -> int:
 
 def encode_string(string: Ref, start: int, count: int, to: Address) -> None:
     """Write a range of characters as modified UTF-8, then a zero."""
+    if _is_own_encoding(string, start, count):
+        copy_bytes(to, elements(u8, VALUE.get(string)) + start, count)
+        to[count] = 0
+        return
     for index in range(start, start + count):
         char = string_char(string, index)
         size = _encoded_size(char)

@@ -7,19 +7,24 @@ from samovar.vm.classfile.members import Method
 from samovar.vm.classfile.symbols import INIT, intern
 from samovar.vm.exceptions import Thrown
 from samovar.vm.linking.classes import Class, class_of
-from samovar.vm.threads.thread import current_thread
+from samovar.vm.threads.thread import Thread, current_thread
 from samovar.vm.values import as_ref, word_of
 
 REGISTER_ARGUMENTS = target().bare_registers - 1  # The method itself takes one register.
 
 
-@safepoint
 def call_java(method: Method, words: Ptr[u64]) -> u64:
     """Call exactly this method. The words need no protection: they are taken before any safepoint."""
     thread = current_thread()
-    stack = thread.stack
     for position in range(method.argument_count):
-        stack.arguments[position] = words[position]
+        thread.stack.arguments[position] = words[position]
+    return call_buffered(thread, method)
+
+
+@safepoint
+def call_buffered(thread: Thread, method: Method) -> u64:
+    """The same, with words that were put in the thread's buffer since the last safepoint."""
+    stack = thread.stack
     stack.native_calls += 1
     result = method.execution.entry(method, *[stack.arguments[position] for position in range(REGISTER_ARGUMENTS)])
     stack.native_calls -= 1

@@ -114,6 +114,16 @@ class ExitCode(Struct):
 exit_code = static(ExitCode)
 
 
+@inline
+def exit_above(below: Frame, size: int, stack_pointer: Address, return_address: Address) -> Exit:
+    record = reinterpret(Exit, below.next_record(size))
+    record.header.pc = exit_code.landing
+    record.header.method_address = 0
+    record.stack_pointer = stack_pointer
+    record.return_address = return_address
+    return record
+
+
 class JavaStack(Struct):
     top: Frame
     side_limit: Address  # A frame that ends past this overflows the side stack.
@@ -129,14 +139,9 @@ class JavaStack(Struct):
 
     @inline
     def push_exit(self, stack_pointer: Address, return_address: Address) -> Exit:
-        record = self.top.next_record(self.top.size)
-        record.pc = exit_code.landing
-        record.method_address = 0
-        self.top = record
-        exit_record = reinterpret(Exit, record)
-        exit_record.stack_pointer = stack_pointer
-        exit_record.return_address = return_address
-        return exit_record
+        record = exit_above(self.top, self.top.size, stack_pointer, return_address)
+        self.top = record.header
+        return record
 
     @inline
     def pop_exit(self) -> None:

@@ -7,7 +7,7 @@ interpreter and the compiler give them meaning.
 
 from __future__ import annotations
 
-from samovar.lowlevel import Address, Dict, Inline, Mutex, Struct, reinterpret, static
+from samovar.lowlevel import Dict, Inline, Mutex, Struct, static
 from samovar.spec.layout import Kind
 from samovar.spec.modifiers import ACC_FINAL, ACC_NATIVE, ACC_STATIC, ACC_SYNTHETIC, ACC_VARARGS
 from samovar.spec.questions import Linker
@@ -63,7 +63,7 @@ def intrinsic_method(declaration: Method, descriptor: Symbol) -> Method:
 
 
 def obtain_intrinsic(declaration: Method, kind: Linker, descriptor: Symbol) -> Method:
-    from samovar.vm.foreign.downcalls import link_to_native
+    from samovar.vm.foreign.downcalls import bind_linker
 
     key = intern(f"{declaration.name}{descriptor}")
     with intrinsics.lock:
@@ -78,10 +78,9 @@ def obtain_intrinsic(declaration: Method, kind: Linker, descriptor: Symbol) -> M
         method.index = declaration.index
         method.traits = Trait.HIDDEN
         method.polymorphic = kind
-        if kind == Linker.LINK_TO_NATIVE:
-            method.native.caller = link_to_native
-            method.native.function = reinterpret(Address, method)  # Each call names its own, but this looks bound.
         prepare_method(method)
+        if kind == Linker.LINK_TO_NATIVE:
+            bind_linker(method)
         intrinsics.by_signature[key] = method
         return method
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from samovar.lowlevel import Address, Ptr, Ref, f32, i8, i16, i32, panic, reinterpret, u8, u16, u64
+from samovar.lowlevel import Address, Ptr, Ref, f32, i8, i16, i32, inline, panic, reinterpret, u8, u16, u64
 from samovar.spec.layout import KIND_LETTERS, KIND_SHIFTS, Kind
 from samovar.vm.exceptions import java_error
 from samovar.vm.heap.allocation import new_object
@@ -28,6 +28,7 @@ _RUNGS = {Kind.BYTE: 1, Kind.SHORT: 2, Kind.CHAR: 2, Kind.INT: 3, Kind.LONG: 4, 
 _RUNG_BY_KIND = tuple(next((rung for kind, rung in _RUNGS.items() if kind == n), 0) for n in range(len(KIND_LETTERS)))
 
 
+@inline
 def load_primitive(kind: Kind, address: Address) -> u64:
     match kind:
         case Kind.BOOLEAN:

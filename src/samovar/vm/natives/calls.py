@@ -12,6 +12,7 @@ from typing import Any
 
 import samovar.vm.natives.libraries as libraries
 from samovar.lowlevel import (
+    Address,
     CFunction,
     Dict,
     Inline,
@@ -22,6 +23,7 @@ from samovar.lowlevel import (
     cold,
     i32,
     inline,
+    likely,
     local_array,
     reinterpret,
     release_fence,
@@ -35,7 +37,7 @@ from samovar.spec.layout import Kind
 from samovar.targets import machine
 from samovar.vm.classfile.members import Method
 from samovar.vm.exceptions import throw
-from samovar.vm.natives.binding import Argument, Builtin
+from samovar.vm.natives.binding import Argument, Builtin, Passing
 from samovar.vm.natives.entry import BUILTINS
 from samovar.vm.natives.handles import handle_scope, in_native, local_handle, resolve_handle
 from samovar.vm.threads.thread import Thread, current_thread
@@ -50,6 +52,7 @@ FEW_STACK_WORDS = 12
 MOST_STACK_WORDS = 256
 ENV_PLACE = 0
 CLASS_PLACE = 1
+WHOLE_RESULTS = sum(1 << kind for kind in (Kind.VOID, Kind.INT, Kind.LONG, Kind.DOUBLE))  # They need no conversion.
 
 
 def call_native(method: Method, words: Ptr[u64]) -> u64:
@@ -79,27 +82,20 @@ def call_hiding_pending_exception(caller: Caller, method: Method, words: Ptr[u64
 
 
 @inline
-def scatter(thread: Thread, method: Method, words: Ptr[u64], places: Ptr[u64]) -> None:
-    places[ENV_PLACE] = reinterpret(u64, thread)
-    if method.is_static:
-        places[CLASS_PLACE] = local_handle(thread, method.holder.mirror)
-    arguments = method.native.arguments
-    for index in range(method.argument_count):
-        argument = arguments[index]
-        word = words[index]
-        if argument.kind == Kind.REFERENCE:
-            word = local_handle(thread, as_ref(word))
-        elif argument.kind != Kind.LONG and argument.kind != Kind.DOUBLE:
-            word = u64(i32(word))
-            if argument.kind == Kind.FLOAT and INTEGER_PLACES <= argument.place < FIRST_STACK_PLACE:
-                word = MACHINE.float_to_register(word)
-        places[argument.place] = word
+def c_word(thread: Thread, kind: Kind, word: u64) -> u64:
+    if kind == Kind.REFERENCE:
+        return local_handle(thread, as_ref(word))
+    if kind == Kind.INT:
+        return u64(i32(word))
+    return MACHINE.float_to_register(word) if kind == Kind.FLOAT else word
 
 
 @inline
 def result_word(thread: Thread, kind: Kind, returned: u64) -> u64:
     if unlikely(thread.pending_exception):
         raise throw(thread.take_pending_exception())
+    if likely(WHOLE_RESULTS >> kind & 1):
+        return returned
     if kind == Kind.REFERENCE:
         return word_of(resolve_handle(thread, returned))
     if kind == Kind.FLOAT:
@@ -110,38 +106,48 @@ def result_word(thread: Thread, kind: Kind, returned: u64) -> u64:
 
 
 @build_time
-def caller_with(stack_words: int) -> Caller:
-    """The floats come last, so that they disturb the place of no other argument."""
-    integers = tuple(range(INTEGER_PLACES))
-    floats = tuple(range(INTEGER_PLACES, FIRST_STACK_PLACE))
-    stack = tuple(range(FIRST_STACK_PLACE, FIRST_STACK_PLACE + stack_words))
-    parameters = [u64] * len(integers) + [u64] * len(stack) + [float] * len(floats)
+def jump_with(stack_words: int, has_floats: bool = True) -> Callable[[Address, Ptr[u64], Kind], u64]:
+    """Call a C function with the words at some places. The floats come last, so they disturb no other's place."""
+    integers = (*range(INTEGER_PLACES), *range(FIRST_STACK_PLACE, FIRST_STACK_PLACE + stack_words))
+    floats = tuple(range(INTEGER_PLACES, FIRST_STACK_PLACE)) if has_floats else ()
+    parameters = [u64] * len(integers) + [float] * len(floats)
     c_function: Any = CFunction
     returning_word = c_function[parameters, u64]
     returning_float = c_function[parameters, float]
 
     @inline
-    def jump(function_type: type[Any], method: Method, places: Ptr[u64]) -> u64:
-        function = reinterpret(function_type, method.native.function)
-        result = function(
-            *[places[place] for place in integers],
-            *[places[place] for place in stack],
-            *[reinterpret(float, places[place]) for place in floats],
+    def jump_as(function_type: type[Any], function: Address, places: Ptr[u64]) -> u64:
+        result = reinterpret(function_type, function)(
+            *[places[place] for place in integers], *[reinterpret(float, places[place]) for place in floats]
         )
         return reinterpret(u64, result)
 
+    @inline
+    def jump(function: Address, places: Ptr[u64], result_kind: Kind) -> u64:
+        if has_floats and result_kind in (Kind.FLOAT, Kind.DOUBLE):
+            return jump_as(returning_float, function, places)
+        return jump_as(returning_word, function, places)
+
+    return jump
+
+
+@build_time
+def caller_with(stack_words: int) -> Caller:
+    jump = jump_with(stack_words)
+
     def call_c(method: Method, words: Ptr[u64]) -> u64:
         thread = current_thread()
-        kind = method.result_kind
         places = local_array(u64, FIRST_STACK_PLACE + stack_words)
         with handle_scope(thread):
-            scatter(thread, method, words, places)
+            places[ENV_PLACE] = reinterpret(u64, thread)
+            if method.is_static:
+                places[CLASS_PLACE] = local_handle(thread, method.holder.mirror)
+            for index in range(method.argument_count):
+                argument = method.native.passing.arguments[index]
+                places[argument.place] = c_word(thread, argument.kind, words[index])
             with in_native(thread):
-                if kind in (Kind.FLOAT, Kind.DOUBLE):
-                    returned = jump(returning_float, method, places)
-                else:
-                    returned = jump(returning_word, method, places)
-            return result_word(thread, kind, returned)
+                returned = jump(method.native.function, places, method.result_kind)
+            return result_word(thread, method.result_kind, returned)
 
     return call_c
 
@@ -158,8 +164,9 @@ def place_arguments(method: Method) -> None:
     next_stack = FIRST_STACK_PLACE
     for index, kind in enumerate(method.argument_kinds):
         is_float = kind in (Kind.FLOAT, Kind.DOUBLE)
-        arguments[index].kind = kind
         has_float_register = is_float and next_float < FIRST_STACK_PLACE
+        is_int = kind not in (Kind.REFERENCE, Kind.LONG, Kind.DOUBLE) and not has_float_register
+        arguments[index].kind = Kind.INT if is_int else kind
         if not has_float_register or MACHINE.floats_take_integer_places:
             may_have_register = not is_float or MACHINE.floats_overflow_to_integer_registers or has_float_register
             if may_have_register and next_integer < INTEGER_PLACES:
@@ -171,7 +178,14 @@ def place_arguments(method: Method) -> None:
         if has_float_register:
             arguments[index].place = next_float
             next_float += 1
-    method.native.arguments = arguments
+    passing = method.holder.home.arena.new(Passing)
+    passing.arguments = arguments
+    for index in range(method.argument_count):
+        if (place := arguments[index].place) < FIRST_STACK_PLACE:
+            passing.sources[place] = index
+            passing.reference_places |= int(arguments[index].kind == Kind.REFERENCE) << place
+            passing.int_places |= int(arguments[index].kind == Kind.INT) << place
+    method.native.passing = passing
     release_fence()
     if next_stack == FIRST_STACK_PLACE:
         method.native.caller = call_in_registers
@@ -207,6 +221,8 @@ def add_builtin(name: str, builtin: Builtin) -> None:
 @cold
 def bind(method: Method) -> None:
     """Raises UnsatisfiedLinkError."""
+    from samovar.vm.natives.direct import enter_directly
+
     binding = method.native
     binding.builtin = find_builtin(method)
     if binding.builtin is None:
@@ -214,3 +230,4 @@ def bind(method: Method) -> None:
             binding.function = libraries.find_native_function(method)
         if binding.caller is None:
             place_arguments(method)
+            enter_directly(method)

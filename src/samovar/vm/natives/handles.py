@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TypeAlias
 
-from samovar.lowlevel import NULL, Ref, inline, reinterpret, u64
+from samovar.lowlevel import NULL, Ref, inline, reinterpret, u64, unlikely
 from samovar.vm.heap.roots import Root
 from samovar.vm.threads.safepoints import resume_running, stop_running
 from samovar.vm.threads.thread import Activity, Thread
@@ -27,8 +27,13 @@ def local_index(handle: Handle) -> int:
 
 
 @inline
+def handle_at(index: int) -> Handle:
+    return u64(index << 1 | LOCAL_TAG)
+
+
+@inline
 def local_handle(thread: Thread, ref: Ref) -> Handle:
-    return u64(thread.handles.add(ref) << 1 | LOCAL_TAG) if ref else u64(0)
+    return handle_at(thread.handles.add(ref)) if ref else u64(0)
 
 
 @inline
@@ -36,25 +41,22 @@ def resolve_handle(thread: Thread, handle: Handle) -> Ref:
     return thread.handles.table[local_index(handle)] if is_local(handle) else resolve_global(handle)
 
 
+@inline
 def resolve_global(handle: Handle) -> Ref:
     return reinterpret(Root, handle).get() if handle != 0 else NULL
 
 
 @contextmanager
-def handle_scope(thread: Thread) -> Iterator[None]:
+def handle_scope(thread: Thread) -> Iterator[int]:
     """Drop, on exit, the local references made inside, and any frames that were pushed and never popped."""
     handles = thread.handles
-    outer_floor = handles.floor
-    outer_pushes = len(handles.pushed_floors)
-    start = handles.count
-    handles.floor = start
+    start, pushes = handles.count, len(handles.floors)
     try:
-        yield
+        yield start
     finally:
-        while len(handles.pushed_floors) > outer_pushes:
-            handles.pushed_floors.pop()
-        handles.count = start
-        handles.floor = outer_floor
+        if unlikely(len(handles.floors) > pushes):
+            handles.forget_frames(pushes)
+        handles.count = min(handles.count, start)
 
 
 @contextmanager

@@ -13,8 +13,7 @@ class LocalHandles(Struct):
     table: Ptr[Ref]
     count: int
     capacity: int
-    floor: int  # Where the innermost frame starts.
-    pushed_floors: Inline[List[int]]  # Those that PushLocalFrame hid.
+    floors: Inline[List[int]]  # Where each frame that PushLocalFrame made starts.
 
     @inline
     def add(self, ref: Ref) -> int:
@@ -36,21 +35,27 @@ class LocalHandles(Struct):
     def delete(self, index: int) -> None:
         if index < self.count:
             self.table[index] = NULL
-        while self.count > self.floor and not self.table[self.count - 1]:
+        floor = self.floors[len(self.floors) - 1] if len(self.floors) > 0 else 0
+        while self.count > floor and not self.table[self.count - 1]:
             self.count -= 1
 
+    @inline
     def push_frame(self) -> None:
-        self.pushed_floors.append(self.floor)
-        self.floor = self.count
+        self.floors.append(self.count)
 
+    @inline
     def pop_frame(self) -> None:
-        if len(self.pushed_floors) > 0:
-            self.count = self.floor
-            self.floor = self.pushed_floors.pop()
+        if len(self.floors) > 0:
+            self.count = min(self.count, self.floors.pop())
+
+    @cold
+    def forget_frames(self, kept: int) -> None:
+        while len(self.floors) > kept:
+            self.floors.pop()
 
     def close(self) -> None:
         free(self.table)
-        self.pushed_floors.release()
+        self.floors.release()
 
     def slots(self) -> Iterator[Ptr[Ref]]:
         for index in range(self.count):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from samovar.lowlevel import Address, Ptr, Ref, build_time, copy_bytes, i32, libc, reinterpret, u8
+from samovar.lowlevel import Address, Ptr, Ref, build_time, cold, copy_bytes, i32, inline, libc, reinterpret, u8
 from samovar.spec.jni import PRIMITIVE_TYPES, each
 from samovar.spec.layout import Kind
 from samovar.vm.exceptions import java_error
@@ -17,7 +17,7 @@ from samovar.vm.linking.known import KnownClass
 from samovar.vm.linking.messages import type_text
 from samovar.vm.linking.subtypes import is_subtype
 from samovar.vm.natives.entry import required
-from samovar.vm.natives.jni.registry import jni, report_copy
+from samovar.vm.natives.jni.registry import jni, report_copy, room_for_copy
 from samovar.vm.value_classes.access import load_any_element, store_any_element
 
 JNI_COMMIT = 1
@@ -88,11 +88,8 @@ def size_in_bytes(array: Ref, count: int) -> int:
 @jni(*each("Get{}ArrayElements"))
 def copy_elements(array: Ref, is_copy: Ptr[u8]) -> Address:
     size = size_in_bytes(array, length_of(array))
-    copy = libc.malloc(max(size, 1))
-    if not copy:
-        raise java_error("java/lang/OutOfMemoryError", "no native memory for a copy of an array")
+    copy = room_for_copy(size, is_copy)
     copy_bytes(copy, elements(u8, array), size)
-    report_copy(is_copy, True)
     return copy
 
 
@@ -105,12 +102,18 @@ def release_elements(array: Ref, copy: Address, mode: i32) -> None:
         libc.free(copy)
 
 
+@inline
 def check_region(array: Ref, start: int, count: int) -> None:
+    if start | count < 0 or start + count > length_of(array):
+        refuse_region(array, start, count)
+
+
+@cold
+def refuse_region(array: Ref, start: int, count: int) -> None:
     length = length_of(array)
     if count < 0:
         raise java_error(OUT_OF_BOUNDS, f"Length {count} is negative")
-    if start < 0 or start + count > length:
-        raise java_error(OUT_OF_BOUNDS, f"Array region {start}..{start + count} out of bounds for length {length}")
+    raise java_error(OUT_OF_BOUNDS, f"Array region {start}..{start + count} out of bounds for length {length}")
 
 
 @jni(*each("Get{}ArrayRegion"))

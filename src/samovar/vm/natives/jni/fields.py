@@ -21,6 +21,7 @@ def holder_of(obj: Ref, field: Field) -> Ref:
 
 @jni_family("Get{}Field")
 @jni_family("GetStatic{}Field")
+@inline
 def get_field(obj: Ref, field: Field) -> u64:
     holder = holder_of(obj, field)
     if field.kind != Kind.REFERENCE:

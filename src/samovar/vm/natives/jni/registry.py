@@ -8,8 +8,9 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from samovar.lowlevel import Ptr, build_time, f32, inline, u8, u64
+from samovar.lowlevel import Address, Ptr, build_time, f32, inline, libc, u8, u64
 from samovar.spec.jni import INTEGER_TYPES
+from samovar.vm.exceptions import java_error
 from samovar.vm.natives.entry import Crossing, c_entry, unchanged
 from samovar.vm.natives.handles import Handle, local_handle
 from samovar.vm.threads.thread import Thread
@@ -86,3 +87,12 @@ def jni_family(pattern: str, variadic: bool = False) -> Callable[[F], F]:
 def report_copy(is_copy: Ptr[u8], answer: bool) -> None:
     if is_copy:
         is_copy[0] = 1 if answer else 0
+
+
+def room_for_copy(size: int, is_copy: Ptr[u8]) -> Address:
+    """Memory that is not cleared, for native code to release."""
+    room = libc.malloc(max(size, 1))
+    if not room:
+        raise java_error("java/lang/OutOfMemoryError", "no native memory for a copy")
+    report_copy(is_copy, True)
+    return room

@@ -2,7 +2,21 @@
 
 from __future__ import annotations
 
-from samovar.lowlevel import NULL, Address, Ptr, Ref, Span, c_callable, free, i32, new_array, text_at, u8, u16
+from samovar.lowlevel import (
+    NULL,
+    Address,
+    Ptr,
+    Ref,
+    Span,
+    c_callable,
+    free,
+    i32,
+    reinterpret,
+    size_of,
+    text_at,
+    u8,
+    u16,
+)
 from samovar.vm.exceptions import java_error
 from samovar.vm.heap.strings import (
     copy_string_chars,
@@ -14,7 +28,7 @@ from samovar.vm.heap.strings import (
 )
 from samovar.vm.natives.entry import required
 from samovar.vm.natives.handles import Handle
-from samovar.vm.natives.jni.registry import jni, jni_leaf, report_copy
+from samovar.vm.natives.jni.registry import jni, jni_leaf, room_for_copy
 from samovar.vm.threads.thread import Thread
 
 LARGEST_UTF_LENGTH = (1 << 31) - 2
@@ -50,17 +64,16 @@ def limited_utf8_length(string: Ref) -> i32:
 @jni("GetStringChars", "GetStringCritical")
 def utf16_copy(string: Ref, is_copy: Ptr[u8]) -> Ptr[u16]:
     length = utf16_length(string)
-    chars = new_array(u16, length + 1)
+    chars = reinterpret(Ptr[u16], room_for_copy(size_of(u16) * (length + 1), is_copy))
     copy_string_chars(string, 0, length, chars)
-    report_copy(is_copy, True)
+    chars[length] = 0
     return chars
 
 
 @jni("GetStringUTFChars")
 def utf8_copy(string: Ref, is_copy: Ptr[u8]) -> Address:
-    text = new_array(u8, utf8_length(string) + 1)
+    text = room_for_copy(utf8_length(string) + 1, is_copy)
     encode_string(string, 0, string_length(string), text)
-    report_copy(is_copy, True)
     return text
 
 
