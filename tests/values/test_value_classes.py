@@ -38,6 +38,11 @@ def test_semantics(samovar, classes, flags):
     assert output_of(samovar.run(*flags.split(), "-cp", classes, "Semantics")) == "87002\n"
 
 
+@pytest.mark.parametrize("flags", ["-Xint", "-Xbatch", "-Xbatch -XX:CompileExclude=Sameness.compare,Sameness.main"])
+def test_sameness(samovar, classes, flags):
+    assert output_of(samovar.run(*flags.split(), "-cp", classes, "Sameness")) == "74000\n"
+
+
 @pytest.mark.parametrize("called", ["", "Bottom.<init>", "Middle.<init>", "Top.<init>", "Middle.<init>,Top.<init>"])
 def test_larvals_survive_every_event_whichever_constructors_are_inlined(hotspot, samovar, classes, called):
     flags = ["-Xbatch", "-XX:CompileOnly=Larvals", *([f"-XX:CompileExclude={called}"] if called else [])]

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from samovar.compiler.bytecode.blocks import Span
 from samovar.compiler.bytecode.instructions import Instruction
 from samovar.compiler.graph import operations as op
-from samovar.compiler.graph.nodes import CONDITION, INT, LONG, VOID, Node
+from samovar.compiler.graph.nodes import CONDITION, INT, LONG, REFERENCE, VOID, Node
 from samovar.compiler.graph.operations import Ordering, Trap
 from samovar.compiler.parser import arithmetic, exceptions, twins, types, values
 from samovar.compiler.parser.builder import Builder, Path, PathEnds
@@ -87,7 +87,7 @@ def _boolean_diamond(scope: Scope, following: int, target: int) -> tuple[int, in
 
 
 def _relation(predicate: str, left: Node, right: Node) -> Test:
-    compare = values.compare_references if left.kind is not INT and left.kind is not LONG else arithmetic.compare
+    compare = types.same_object if left.kind is not INT and left.kind is not LONG else arithmetic.compare
     return lambda builder, holds: compare(builder, predicate if holds else arithmetic.OPPOSITES[predicate], left, right)
 
 
@@ -100,7 +100,13 @@ def if_zero(predicate: str) -> Parse:
 
 
 def if_related(predicate: str) -> Parse:
-    return lambda scope, _: branch(scope, scope.instruction, 2, _relation(predicate, *scope.stack[-2:]))
+    def parse(scope: Scope, _: int) -> None:
+        left, right = scope.stack[-2:]
+        if left.kind is REFERENCE and (difference := values.difference(scope.builder, left, right)) is not None:
+            left, right = difference, scope.builder.zero
+        branch(scope, scope.instruction, 2, _relation(predicate, left, right))
+
+    return parse
 
 
 def _ordering(predicate: str, left: Node, right: Node, unordered: int) -> Test:

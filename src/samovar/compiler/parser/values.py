@@ -27,6 +27,8 @@ if TYPE_CHECKING:
 
 OPEN_SUPERCLASSES = ("java/lang/Object", "java/lang/Record", "java/lang/Number")
 FLAT_PROBABILITY = 0.3
+ALIKE_PROBABILITY = 0.9
+MOST_COMPARED_CELLS = 16
 
 
 def _admits_values(klass: JavaClass | None) -> bool:
@@ -62,22 +64,43 @@ def require_plain_places(builder: Builder, holder: Node, reason: Reason) -> None
         builder.speculate(_fails(builder, "has_special_places", holder), reason)
 
 
-def compare_references(builder: Builder, predicate: str, left: Node, right: Node) -> Node:
+def difference(builder: Builder, left: Node, right: Node) -> Node | None:
+    """An int that is zero if two references are `==`; or None if their addresses decide."""
     if left is right or not (may_be_value(builder, left) and may_be_value(builder, right)):
-        return types.same_object(builder, predicate, left, right)
-    klass, exact = builder.type_of(left)
-    is_alike = (
-        exact and builder.type_of(right) == (klass, True) and builder.is_non_null(left) and builder.is_non_null(right)
-    )
-    if klass is None or not is_alike or any(kind is REFERENCE for _, kind in builder.oracle.cells(klass)):
-        outcome = builder.pure(op.PURE_INTRINSIC, INT, [left, right], "are_same")
-        builder.escape((left, right))
-        return compare(builder, arithmetic.OPPOSITES[predicate], outcome, builder.zero)
-    difference = builder.constant(LONG, 0)
-    for pair in zip(flat.cells_of(builder, left, klass), flat.cells_of(builder, right, klass), strict=True):
-        first, second = (flat.bits_of(builder, cell) for cell in pair)
-        difference = arithmetic.binary(builder, op.OR, difference, arithmetic.binary(builder, op.XOR, first, second))
-    return compare(builder, predicate, difference, builder.constant(LONG, 0))
+        return None
+    for known, other in ((left, right), (right, left)):
+        klass, exact = builder.type_of(known)
+        if klass is not None and exact and len(builder.oracle.cells(klass)) <= MOST_COMPARED_CELLS:
+            return _difference_from_value(builder, known, klass, other)
+    return arithmetic.convert(builder, _are_different(builder, left, right), INT)
+
+
+def _are_different(builder: Builder, left: Node, right: Node) -> Node:
+    builder.escape((left, right))
+    return _fails(builder, "are_same", left, right)
+
+
+def _difference_from_value(builder: Builder, known: Node, klass: JavaClass, other: Node) -> Node | None:
+    """Neither escapes, so a key that was made only to be looked up is never allocated."""
+
+    def by_cells() -> Node:
+        bits = zero = builder.constant(LONG, 0)
+        for left, right in zip(flat.cells_of(builder, known, klass), flat.cells_of(builder, other, klass), strict=True):
+            if left.kind is REFERENCE:
+                part = flat.bits_of(builder, arithmetic.convert(builder, _are_different(builder, left, right), INT))
+            else:
+                part = arithmetic.binary(builder, op.XOR, flat.bits_of(builder, left), flat.bits_of(builder, right))
+            bits = arithmetic.binary(builder, op.OR, bits, part)
+        return arithmetic.convert(builder, compare(builder, "ne", bits, zero), INT)
+
+    def other_is_present() -> Node:
+        return arithmetic.convert(builder, compare(builder, "ne", other, builder.null), INT)
+
+    one, choice = builder.constant(INT, 1), Choice(builder)
+    choice.when(types.is_null(builder, known), types.NULL_PROBABILITY, other_is_present)
+    choice.when(types.is_null(builder, other), types.NULL_PROBABILITY, lambda: one)
+    choice.when(types.has_type(builder, other, klass, exact=True), ALIKE_PROBABILITY, by_cells)
+    return choice.otherwise(lambda: one)
 
 
 def _flat_layout(scope: Scope, array: Node, likely: JavaClass | None) -> Flat | None:

@@ -24,8 +24,6 @@ from samovar.lowlevel import (
     release_fence,
     static,
     u8,
-    u16,
-    u32,
     u64,
 )
 from samovar.spec.layout import ARRAY_BASE_OFFSET, HEADER_SIZE, KIND_SHIFTS
@@ -33,6 +31,7 @@ from samovar.targets import machine
 from samovar.vm.heap.access import after_element_store, before_store
 from samovar.vm.heap.allocation import new_object
 from samovar.vm.threads.thread import current_thread
+from samovar.vm.value_classes.bits import read_bits, replace_bits, write_bits
 from samovar.vm.value_classes.forms import WIDE, Flat
 from samovar.vm.value_classes.identity import are_same
 from samovar.vm.value_classes.shapes import reference_offsets_in
@@ -45,47 +44,11 @@ def element_offset(flat: Flat, index: int) -> int:
     return ARRAY_BASE_OFFSET + index * flat.size
 
 
-def _read(address: Address, size: int) -> u64:
-    match size:
-        case 1:
-            return u64(address.load_relaxed())
-        case 2:
-            return u64(reinterpret(Ptr[u16], address).load_relaxed())
-        case 4:
-            return u64(reinterpret(Ptr[u32], address).load_relaxed())
-        case _:
-            return reinterpret(Ptr[u64], address).load_relaxed()
-
-
-def _write(address: Address, size: int, bits: u64) -> None:
-    match size:
-        case 1:
-            address.store_relaxed(u8(bits))
-        case 2:
-            reinterpret(Ptr[u16], address).store_relaxed(u16(bits))
-        case 4:
-            reinterpret(Ptr[u32], address).store_relaxed(u32(bits))
-        case _:
-            reinterpret(Ptr[u64], address).store_relaxed(bits)
-
-
-def _replace(address: Address, size: int, expected: u64, bits: u64) -> bool:
-    match size:
-        case 1:
-            return address.compare_exchange(u8(expected), u8(bits)) == expected
-        case 2:
-            return reinterpret(Ptr[u16], address).compare_exchange(u16(expected), u16(bits)) == expected
-        case 4:
-            return reinterpret(Ptr[u32], address).compare_exchange(u32(expected), u32(bits)) == expected
-        case _:
-            return reinterpret(Ptr[u64], address).compare_exchange(expected, bits) == expected
-
-
 def _copy_cells(flat: Flat, to: Address, source: Address) -> None:
     """A null source gives zeros."""
     for cell in flat.form.cells:
         size = 1 << KIND_SHIFTS[cell.kind]
-        _write(to + cell.offset, size, _read(source + cell.offset, size) if source else u64(0))
+        write_bits(to + cell.offset, size, read_bits(source + cell.offset, size) if source else u64(0))
 
 
 def _unpack(flat: Flat, source: Address, box: Ref) -> Ref:
@@ -144,7 +107,7 @@ def _move_piece(to: Address, source: Address, size: int) -> None:
         if size == WIDE:
             wide.move(to, source)
             return
-    _write(to, size, _read(source, size))
+    write_bits(to, size, read_bits(source, size))
 
 
 @no_safepoint
@@ -227,6 +190,6 @@ def _compare_exchange(holder: Ref, offset: int, flat: Flat, expected: Ref, value
         if not are_same(found, expected):
             return found
         _before_store(flat, place)
-        if _replace(place, flat.size, _read(old, flat.size), _read(new, flat.size)):
+        if replace_bits(place, flat.size, read_bits(old, flat.size), read_bits(new, flat.size)):
             _after_store(flat, place)
             return expected

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from samovar.lowlevel import Inline, Span, Struct, static, u32
+from samovar.lowlevel import Inline, Span, Struct, static, u32, u64
 from samovar.spec.layout import Kind
 
 if TYPE_CHECKING:
@@ -31,6 +31,9 @@ class ValueForm(Struct):
     size: int  # Of the payload.
     alignment: int
     marker: int  # The offset of a byte that no cell uses, perhaps the one after the payload.
+    telling_offset: int  # In the object, of the word that `==` compares first.
+    telling_bits: u64  # Those of that word that are primitives.
+    is_told_by_word: bool  # There is no other cell.
     is_loose: bool  # A racing reader may see the cells of different writes.
     constructor_leaks: bool  # Some constructor lets `this` out, so a subclass must set its fields before calling it.
 

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from samovar.lowlevel import List, Ptr, Ref, cold, inline, local, no_safepoint, reinterpret, snippet, u16, u32, u64
+from samovar.lowlevel import List, Ref, cold, inline, local, no_safepoint, reinterpret, snippet, u32, u64
 from samovar.spec.layout import HEADER_SIZE, KIND_SHIFTS, Kind
 from samovar.vm.exceptions import Thrown, java_error
-from samovar.vm.heap.access import load_ref
+from samovar.vm.heap.access import field_at, load_ref
 from samovar.vm.linking.classes import class_of
 from samovar.vm.threads.status import identity_hash, offer_hash, peek_identity_hash
-from samovar.vm.value_classes.forms import Cell
+from samovar.vm.value_classes.bits import read_bits
+from samovar.vm.value_classes.forms import Cell, ValueForm
 
 IDENTITY_EXCEPTION = "java/lang/IdentityException"
 MIXER = 0x9E37_79B9_7F4A_7C15
@@ -27,27 +28,29 @@ def may_be_same(first: Ref, second: Ref) -> bool:
 
 @snippet
 def are_same(first: Ref, second: Ref) -> bool:
-    """Java's `==`."""
-    return first == second or (may_be_same(first, second) and _have_same_cells(first, second))
+    """Java's `==`. Every lookup in a hash table comes here, and one word tells most keys apart."""
+    if first == second or not may_be_same(first, second):
+        return first == second
+    form = reinterpret(ValueForm, class_of(first).value)
+    if _difference(first, second, form.telling_offset) & form.telling_bits:
+        return False
+    return form.is_told_by_word or _have_same_cells(first, second)
+
+
+@inline
+def _difference(first: Ref, second: Ref, offset: int) -> u64:
+    return field_at(u64, first, offset)[0] ^ field_at(u64, second, offset)[0]
 
 
 @inline
 def _bits(value: Ref, cell: Cell) -> u64:
-    address = value.address + HEADER_SIZE + cell.offset
-    shift = KIND_SHIFTS[cell.kind]
-    if shift == 2:
-        return u64(reinterpret(Ptr[u32], address)[0])
-    if shift == 3:
-        return reinterpret(Ptr[u64], address)[0]
-    return u64(reinterpret(Ptr[u16], address)[0]) if shift == 1 else u64(address[0])
+    return read_bits(value.address + HEADER_SIZE + cell.offset, 1 << KIND_SHIFTS[cell.kind])
 
 
 @no_safepoint
 def _have_same_cells(first: Ref, second: Ref) -> bool:
-    """Every lookup in a hash table comes here, so what needs no list of pairs is settled first."""
-    form = class_of(first).value
-    assert form is not None
-    for cell in form.cells:
+    """What needs no list of pairs is settled first."""
+    for cell in reinterpret(ValueForm, class_of(first).value).cells:
         if _bits(first, cell) != _bits(second, cell):
             return cell.kind == Kind.REFERENCE and _have_same_nested_cells(first, second)
     return True

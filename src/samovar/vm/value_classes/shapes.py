@@ -4,7 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from samovar.lowlevel import Inline, Span, align_up, scratch_array
+from samovar.lowlevel import (
+    Address,
+    Inline,
+    Span,
+    align_down,
+    align_up,
+    fill_bytes,
+    local_array,
+    reinterpret,
+    scratch_array,
+    u64,
+)
 from samovar.spec.layout import HEADER_SIZE, KIND_SHIFTS, Kind
 from samovar.spec.modifiers import ACC_STRICT
 from samovar.targets import machine
@@ -64,6 +75,21 @@ def describe_value(klass: Class, form: ValueForm) -> None:
             is_used[byte] = True
     while is_used[form.marker]:
         form.marker += 1
+    _choose_telling_word(form)
+
+
+def _choose_telling_word(form: ValueForm) -> None:
+    """The first that holds a primitive. With none, no bit of the header tells anything."""
+    mask = local_array(u64, 1)
+    form.is_told_by_word = True
+    for cell in form.cells:
+        word = HEADER_SIZE + align_down(cell.offset, WORD)
+        if cell.kind != Kind.REFERENCE and form.telling_offset in (0, word):
+            form.telling_offset = word
+            fill_bytes(reinterpret(Address, mask) + cell.offset % WORD, 0xFF, 1 << KIND_SHIFTS[cell.kind])
+        else:
+            form.is_told_by_word = False
+    form.telling_bits = mask[0]
 
 
 def _flat(owner: Class, klass: Class, is_nullable: bool, is_racy: bool, largest_atomic: int = WORD) -> Flat | None:
