@@ -16,6 +16,7 @@ from samovar.lowlevel import (
     Ref,
     acquire_fence,
     align_up,
+    copy_bytes,
     full_fence,
     inline,
     local_array,
@@ -148,16 +149,26 @@ def copy_flat_elements(flat: Flat, source: Ref, source_index: int, target: Ref, 
     size, piece = flat.size, flat.alignment
     origins = _place_of(source, element_offset(flat, source_index), flat)
     places = _place_of(target, element_offset(flat, target_index), flat)
-    has_references = _has_references(flat)
     is_backwards = target_index > source_index
-    for step in range(count):
-        start = (count - 1 - step if is_backwards else step) * size
-        if has_references:
+    if flat.is_wide:
+        for start in _starts(count, WIDE, is_backwards):
+            _move_piece(places + start, origins + start, WIDE)
+    elif _has_references(flat):
+        for start in _starts(count, size, is_backwards):
             _before_store(flat, places + start)
-        for offset in range(start, start + size, piece):
-            _move_piece(places + offset, origins + offset, piece)
-        if has_references:
+            for offset in range(start, start + size, piece):
+                _move_piece(places + offset, origins + offset, piece)
             _after_store(flat, places + start)
+    elif flat.is_atomic:
+        for start in _starts(count, size, is_backwards):
+            _move_piece(places + start, origins + start, size)
+    else:
+        copy_bytes(places, origins, count * size)
+
+
+def _starts(count: int, size: int, is_backwards: bool) -> Iterator[int]:
+    for step in range(count):
+        yield (count - 1 - step if is_backwards else step) * size
 
 
 def store_flat_volatile(holder: Ref, offset: int, flat: Flat, value: Ref) -> None:
