@@ -8,7 +8,7 @@ import time
 
 import pytest
 
-RECORDS_START = 4096 + (2 << 20)
+RECORDS_START = 4096 + (8 << 20)
 
 
 @pytest.mark.parametrize("kept", [0, 5000, RECORDS_START + 40])
@@ -83,7 +83,7 @@ def test_twenty_at_once(empty):
 
 def test_the_size_limit(warm):
     """Dead records and other builds' stores go, and live code stays."""
-    limit = 4 << 20
+    limit = 16 << 20
     store = warm.store
     os.truncate(store, limit)
     (old := warm.folder / "0123-4567.code").write_bytes(bytes(limit))

@@ -1,5 +1,6 @@
 """Debian's build of JDK 25, which is a later update than conda-forge's and imports more from the VM."""
 
+import json
 import os
 import subprocess
 
@@ -55,3 +56,14 @@ def test_program(jdk, program, tmp_path):
     expected = output(jdk, program.arguments(), tmp_path / "hotspot")
     assert expected[1]
     assert output(java_home(jdk, find_library()), ["-Xint", *program.arguments()], tmp_path / "samovar") == expected
+
+
+def test_a_cache_that_another_jdk_filled_gives_the_same_answers(jdk, samovar, tmp_path):
+    (program,) = (each for each in all_programs() if each.name == "invoke/Handles")
+    counters = tmp_path / "counters.json"
+    arguments = [f"-XX:CodeCacheDirectory={tmp_path / 'code'}", "-Xbatch", *program.arguments()]
+    assert samovar.run(*arguments).statistics["compiler"]["saved"] > 0
+    flags = [f"-XX:StatsFile={counters}", "-XX:-UseCompilerProcess"]
+    actual = output(java_home(jdk, find_library()), [*flags, *arguments], tmp_path / "samovar")
+    assert actual == output(jdk, program.arguments(), tmp_path / "hotspot")
+    assert json.loads(counters.read_text())["compiler"]["loaded"] > 0

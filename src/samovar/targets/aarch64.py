@@ -165,6 +165,7 @@ TARGET = Machine(
     futex_syscall=98,
     integer_argument_registers=8,
     float_argument_registers=8,
+    features_label="Features",
     membarrier_syscall=283,
     code_generation=CODE_GENERATION,
 )

@@ -139,6 +139,7 @@ class Machine(Target):
     float_to_register: Callable[[u64], u64] = unchanged
     float_from_register: Callable[[u64], u64] = unchanged
 
+    features_label: str  # Of the line in /proc/cpuinfo that says which instructions the processor has.
     membarrier_syscall: int
     map_no_reserve: int = 0x4000
     signal_flags_offset: int = 136  # In a struct sigaction.

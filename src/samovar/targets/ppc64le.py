@@ -272,6 +272,7 @@ TARGET = Machine(
     floats_take_integer_places=True,
     float_to_register=widen_float,
     float_from_register=narrow_float,
+    features_label="cpu",
     membarrier_syscall=365,
     code_generation=CODE_GENERATION,
 )

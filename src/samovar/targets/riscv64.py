@@ -160,6 +160,7 @@ TARGET = Machine(
     float_argument_registers=8,
     floats_overflow_to_integer_registers=True,
     float_to_register=box_float,
+    features_label="isa",
     membarrier_syscall=283,
     allows_unaligned_access=False,
     code_generation=CODE_GENERATION,

@@ -194,6 +194,7 @@ TARGET = Machine(
     float_argument_registers=FLOAT_REGISTERS,
     float_to_register=to_high_half,
     float_from_register=from_high_half,
+    features_label="facilities",
     membarrier_syscall=356,
     signal_flags_offset=12,
     code_generation=CODE_GENERATION,

@@ -172,6 +172,7 @@ TARGET = Machine(
     spin_intrinsic="llvm.x86.sse2.pause",
     integer_argument_registers=6,
     float_argument_registers=8,
+    features_label="flags",
     membarrier_syscall=324,
     wide_atomics=WideAtomics(has_avx, move_sixteen_bytes),
     code_generation=CODE_GENERATION,

@@ -20,6 +20,7 @@ from samovar.lowlevel import (
     static,
     u64,
 )
+from samovar.targets import machine
 from samovar.vm.code.saved import files
 from samovar.vm.code.saved.files import Status
 from samovar.vm.code.saved.hashing import combine, hash_text
@@ -32,7 +33,6 @@ from samovar.vm.launch.properties import property_value
 from samovar.vm.threads.safepoints import blocked
 
 SUFFIX = ".code"
-FEATURE_LABELS = ("flags", "Features", "features", "isa")
 SMALLEST_STORE = RECORDS_START + RECORDS_START // 8
 LARGEST_STORE = 16 * GIB
 EVERY_APPLICATION = 0
@@ -130,6 +130,7 @@ def application_name() -> str:
 
 def processor_features() -> str:
     for line in read_small_file("/proc/cpuinfo").split("\n"):
-        if any(line.startswith(label) for label in FEATURE_LABELS):
-            return line.partition(": ")[2]
+        label, _, features = line.partition(": ")
+        if label.replace("\t", "").replace(" ", "") == machine().features_label:
+            return features
     return ""

@@ -38,7 +38,7 @@ from samovar.vm.code.saved.hashing import hash_bytes
 
 FEATURES_SIZE = 4096
 BUCKET_COUNT = 1 << 14
-BUCKET_LENGTH = 8
+BUCKET_LENGTH = 32  # Enough for the records that fill the default limit.
 ALIGNMENT = 8
 LARGEST_RECORD = 1 << 26
 
