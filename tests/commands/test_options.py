@@ -1,6 +1,8 @@
 """The VM's options: those that `java` takes, and its refusals."""
 
+import re
 import socket
+from pathlib import Path
 
 import pytest
 
@@ -15,6 +17,13 @@ RESOURCES = """
 public class Resources {
     public static void main(String[] args) {
         System.out.println(Runtime.getRuntime().availableProcessors() + " " + (Runtime.getRuntime().maxMemory() >> 20));
+    }
+}
+"""
+IDENTIFIED = """
+public class Identified {
+    public static void main(String[] args) {
+        System.out.println(ProcessHandle.current().pid());
     }
 }
 """
@@ -74,6 +83,8 @@ def test_it_says_samovar(samovar, show):
         "--finalization=sometimes",
         "--add-modules=no.such.module",
         "--add-opens=java.base",
+        "-XX:Flags=missing",
+        "-XX:VMOptionsFile=missing",
     ],
 )
 def test_bad_options_fail_as_on_hotspot(samovar, hotspot, flags):
@@ -89,6 +100,7 @@ def test_bad_options_fail_as_on_hotspot(samovar, hotspot, flags):
         ("-XX:statsfile=x", "Did you mean 'StatsFile=<value>'?"),
         ("-XX:+UseG2GC", "Did you mean 'UseG1GC'?"),
         ("-Xbootclasspath:a.jar", "no longer a supported option"),
+        ("-Djava.ext.dirs=lib", "is not supported"),
         ("-Xmx29g", "samovar's limit is 28 GiB"),
         ("-Xss100k", "stack size specified is too small"),
         ("-XX:MaxRAMPercentage=101", "Improperly specified VM option"),
@@ -139,6 +151,31 @@ def test_resources_follow_the_options(samovar, javac, flags, mebibytes):
     classes = javac("Resources", RESOURCES)
     outcome = samovar.run(*flags.split(), "-XX:ActiveProcessorCount=5", "-cp", classes, "Resources")
     assert outcome.stdout == f"5 {mebibytes}\n"
+
+
+def test_options_come_from_files(samovar, hotspot, javac, tmp_path):
+    (tmp_path / "flags").write_text("# Few.\r\nActiveProcessorCount=3 MaxHeapSize=32m # Small.\r\n")
+    (tmp_path / "options").write_text("'-Dunused=a b'\n-Xmx64m\n")
+    (tmp_path / "arguments").write_text(
+        f"-XX:VMOptionsFile=options -XX:Flags=flags\n-cp {javac('Resources', RESOURCES)}"
+    )
+    outputs = [vm.run("@arguments", "Resources", cwd=tmp_path).stdout.split() for vm in (samovar, hotspot)]
+    assert outputs[0] == ["3", "64"] and outputs[1][0] == "3"
+
+
+def test_running_out_of_memory_can_run_a_command(samovar, javac):
+    outcome = samovar.run("-Xmx16m", "-XX:OnOutOfMemoryError=kill -9 %p", "-cp", javac("Hoarder", HOARDER), "Hoarder")
+    assert outcome.status == -9 and "caught" not in outcome.stdout
+
+
+def test_compiled_methods_are_printed_and_named_for_perf(samovar, javac):
+    flags = ["-Xcomp", "-XX:CompileOnly=Identified.main", "-XX:+PrintCompilation", "-XX:+DumpPerfMapAtExit"]
+    *compilations, pid = samovar.run(*flags, "-cp", javac("Identified", IDENTIFIED), "Identified").stdout.splitlines()
+    perf_map = Path(f"/tmp/perf-{pid}.map")
+    names = perf_map.read_text()
+    perf_map.unlink()
+    assert "Identified::main" in compilations[0]
+    assert re.fullmatch(r"([0-9a-f]+ [0-9a-f]+ Identified.main\n)+", names)
 
 
 def test_running_out_of_memory_can_end_the_process(samovar, hotspot, javac):

@@ -1,5 +1,6 @@
-"""Signals: shutdown hooks, thread dumps and the crash report."""
+"""Signals: shutdown hooks, thread dumps, tools that attach, and the crash report."""
 
+import re
 import resource
 import signal
 import subprocess
@@ -54,13 +55,35 @@ def test_sigquit_prints_the_stacks_and_the_program_goes_on(sleeper):
     assert sleeper.stdout.readline().startswith("Full thread dump samovar")
     sleeper.stdin.close()
     dump = sleeper.stdout.read()
-    assert '"main"' in dump and "\tat Sleeper.main(line " in dump and dump.endswith("hook\n")
+    assert '"main"' in dump and "\tat Sleeper.main(Sleeper.java:6)" in dump and dump.endswith("hook\n")
     assert sleeper.wait() == 0
+
+
+@pytest.mark.parametrize(
+    ("tool", "words", "expected"),
+    [
+        (
+            "jstack",
+            "PID",
+            r"\tat java.io.BufferedInputStream.read.*\n\t- locked <0x\w+> \(a java.io.BufferedInputStream\)",
+        ),
+        ("jcmd", "PID GC.class_histogram", r" \d+ +\d+  java.lang.String\n"),
+        ("jcmd", "PID VM.system_properties", "java.vm.name=samovar"),
+        ("jcmd", "PID VM.nonsense", "Unknown diagnostic command VM.nonsense"),
+    ],
+)
+def test_a_tool_attaches(hotspot, sleeper, tool, words, expected):
+    outcome = hotspot.run(*words.replace("PID", str(sleeper.pid)).split(), tool=tool)
+    assert re.search(expected, outcome.stdout + outcome.stderr)
+    sleeper.stdin.close()
+    assert sleeper.stdout.read() == "hook\n"
 
 
 def test_a_crash_names_its_native_and_java_frames(samovar, javac):
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    outcome = samovar.run("-Xint", "-cp", javac("Crasher", CRASHER), "Crasher")
+    outcome = samovar.run("-Xint", "-XX:OnError=echo gone", "-cp", javac("Crasher", CRASHER), "Crasher")
     assert outcome.status == -signal.SIGSEGV
+    assert outcome.stdout.endswith("\ngone\n")
     assert "crashed: SIGSEGV at address 0x10" in outcome.stderr
-    assert "\tlibjvm.so+0x" in outcome.stderr and "\tat Crasher.main(line 6" in outcome.stderr
+    assert re.search(r"\tlibjvm.so\+0x\w+ samovar.vm.", outcome.stderr)
+    assert "\tat Crasher.main(Crasher.java:6)" in outcome.stderr

@@ -1,6 +1,7 @@
-"""A Java agent transforms classes as they load."""
+"""A Java agent transforms classes as they load, and redefines them afterwards."""
 
 import zipfile
+from pathlib import Path
 
 import pytest
 
@@ -66,6 +67,27 @@ def test_classes_are_transformed(samovar, hotspot, javac, tmp_path, attribute):
     outcome = samovar.run(*arguments)
     assert "before, after OptionalInt.empty, after" in outcome.stdout
     assert (outcome.stdout, outcome.stderr) == (hotspot.run(*arguments).stdout, "")
+
+
+@pytest.fixture
+def redefiner(javac, tmp_path):
+    classes = javac("Redefiner", Path(__file__).with_name("Redefiner.java").read_text())
+    attributes = "Premain-Class: Redefiner\nAgent-Class: Redefiner\nCan-Redefine-Classes: true"
+    return agent_jar(classes, tmp_path / "agent.jar", attributes)
+
+
+@pytest.mark.parametrize("mode", ["-Xint", "-Xbatch"])
+def test_classes_are_redefined(samovar, hotspot, redefiner, mode):
+    arguments = [f"-javaagent:{redefiner}", "-cp", redefiner, "Redefiner"]
+    expected, actual = hotspot.run(*arguments), samovar.run(mode, *arguments)
+    assert (actual.stdout, actual.stderr, expected.status) == (expected.stdout, "", 0)
+    assert actual.statistics["compiler"]["failed"] == 0
+
+
+def test_a_program_attaches_an_agent_to_itself(samovar, hotspot, redefiner):
+    flags = ["-Djdk.attach.allowAttachSelf", "-XX:+EnableDynamicAgentLoading"]
+    expected, actual = (vm.run(*flags, "-cp", redefiner, "Redefiner", redefiner) for vm in (hotspot, samovar))
+    assert (actual.stdout, actual.stderr, expected.status) == (expected.stdout, "", 0)
 
 
 def test_a_missing_agent_stops_the_start(samovar, hotspot):

@@ -11,7 +11,7 @@ from samovar.vm.heap.allocation import new_object
 from samovar.vm.heap.roots import Root, global_roots
 from samovar.vm.heap.strings import new_string
 from samovar.vm.interpreter.calls import construct, find_constructor
-from samovar.vm.launch.exhaustion import end_if_asked
+from samovar.vm.launch.exhaustion import note_exhaustion
 from samovar.vm.linking.classes import boot_loader
 from samovar.vm.linking.common import CAUSE, DETAIL_MESSAGE
 from samovar.vm.linking.known import KnownClass
@@ -80,7 +80,7 @@ def new_stack_overflow() -> Ref:
 
 
 def new_out_of_memory(message: str) -> Ref:
-    end_if_asked(message)
+    note_exhaustion(message)
     if _reserve.errors[SPARE_ERRORS] is None:
         panic(f"out of memory while starting: {message}")
     _forget_scoped_values()

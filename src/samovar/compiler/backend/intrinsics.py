@@ -104,3 +104,4 @@ INTRINSICS |= {
         *("is_twin", "put_result_cell", "return_in_buffer", "is_in_buffer", "result_cell"),
     )
 }
+INTRINSICS["has_finalizer"] = snippet(StandIn("has_finalizer", is_pure=True))

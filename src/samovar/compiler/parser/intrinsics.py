@@ -21,12 +21,15 @@ DECLINED = Node(0, op.CONSTANT, VOID, [])
 OBJECT, CLASS = "Ljava/lang/Object;", "Ljava/lang/Class;"
 EXPANSIONS: dict[str, Expansion] = dict(unsafe.EXPANSIONS)
 REFLECTION = ("java/lang/reflect/Method.", "jdk/internal/reflect/")
+OBJECT_CONSTRUCTOR = "java/lang/Object.<init>()V"
 LARGEST_CLONE = 128  # Bytes.
 SHORT_COPY = 6  # Elements that are copied one by one, which escape analysis can see through.
 BOXING = {"java/lang/Integer.valueOf(I)Ljava/lang/Integer;", "java/lang/Long.valueOf(J)Ljava/lang/Long;"}
 
 
 def expand(scope: Scope, method: JavaMethod, arguments: list[Node]) -> Node | None:
+    if method.key == OBJECT_CONSTRUCTOR:
+        return _construct(scope, arguments[0]) if method.size == 1 else DECLINED
     expansion = EXPANSIONS.get(method.key)
     if expansion is not None:
         return DECLINED if scope.has_trapped(Reason.INTRINSIC) else expansion(scope, *arguments)
@@ -40,6 +43,19 @@ def expand(scope: Scope, method: JavaMethod, arguments: list[Node]) -> Node | No
     builder.escape(arguments)
     builder.note_effect()
     return None if kind is VOID else result
+
+
+def _construct(scope: Scope, new: Node) -> Node | None:
+    """Object's constructor is called only to register a finalizer, or if an agent has given it code."""
+    builder = scope.builder
+    klass, exact = builder.type_of(new)
+    if klass is not None and (exact or klass.has_finalizer):
+        return DECLINED if klass.has_finalizer else None
+    if scope.has_trapped(Reason.INTRINSIC):
+        return DECLINED
+    needs_it = builder.pure(op.PURE_INTRINSIC, INT, [types.class_of(builder, new)], "has_finalizer")
+    builder.speculate(arithmetic.compare(builder, "eq", needs_it, builder.zero), Reason.INTRINSIC)
+    return None
 
 
 def is_left_to_back_end(method: JavaMethod) -> bool:

@@ -247,9 +247,7 @@ def allocate(builder: Builder, klass: JavaClass, state: FrameState, length: Node
     if klass.is_value:
         builder.graph.has_values = True
         builder.oracle.cells(klass)
-    if klass.has_finalizer:
-        builder.checkpoint = None
-    elif not klass.is_reference:
+    if not klass.is_reference:
         builder.unescaped.add(node)
     return node
 

@@ -52,7 +52,7 @@ def is_candidate(node: Node) -> bool:
     if node.operation is op.NEW_ARRAY:
         length = node.inputs[0]
         return length.operation is op.CONSTANT and 0 <= length.data <= LONGEST_ARRAY
-    return node.operation is op.NEW_OBJECT and not node.data.has_finalizer and not node.data.is_reference
+    return node.operation is op.NEW_OBJECT and not node.data.is_reference
 
 
 def slot_of(access: Node) -> Slot | None:

@@ -149,8 +149,6 @@ def _phis_after(block: Block) -> list[tuple[Node, int]]:
 
 def _can_repeat(nodes: list[Node]) -> bool:
     made = {node for node in nodes if node.operation is op.NEW_OBJECT or node.operation is op.NEW_ARRAY}
-    if any(node.data.has_finalizer for node in made):
-        return False
     return all(_has_no_effect(node, made) for node in nodes)
 
 

@@ -1,19 +1,20 @@
-"""The JVM TI functions that libinstrument calls. No capability is offered, so loaded classes cannot be redefined."""
+"""The JVM TI functions that libinstrument calls."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from enum import IntEnum
 from typing import Any, TypeVar
 
 from samovar.lowlevel import (
     NULL,
     Address,
     CFunction,
+    Inline,
     List,
     Ptr,
     Ref,
     Span,
+    Struct,
     Variadic,
     build_time,
     c_callable,
@@ -21,41 +22,55 @@ from samovar.lowlevel import (
     copy_bytes,
     fill_bytes,
     i32,
+    keep,
     libc,
     local,
     new,
+    new_array,
     reinterpret,
     release_fence,
     scratch_scope,
     size_of,
     static_array,
+    target,
     text_at,
     u8,
+    u32,
 )
-from samovar.vm.agents.events import Callbacks, Environment, agents
+from samovar.lowlevel.scalars import WORD_BITS
+from samovar.vm.agents.events import Callbacks, Capability, Environment, Outcome, agents
+from samovar.vm.agents.redefinition import Change, is_modifiable, redefine
 from samovar.vm.classfile.symbols import known_symbol, lookup
 from samovar.vm.code.saved.meddling import permission
+from samovar.vm.exceptions import java_error
 from samovar.vm.heap.objects import size_of_object
 from samovar.vm.heap.snapshot import log_shared
 from samovar.vm.heap.strings import new_string
 from samovar.vm.interpreter.calls import call
+from samovar.vm.launch.flags import flag
 from samovar.vm.launch.options import options
 from samovar.vm.launch.properties import set_property
-from samovar.vm.linking.classes import Class, all_loaders, class_of
+from samovar.vm.launch.refusals import fail_initialization
+from samovar.vm.linking.classes import Class, all_loaders, class_of, class_of_mirror
 from samovar.vm.linking.common import CLASS_LOADER, SYSTEM_LOADER
-from samovar.vm.linking.libraries import function_in, open_library, refuse_to_start
+from samovar.vm.linking.libraries import function_in, open_library
 from samovar.vm.linking.loaders import find_package, loader_of
 from samovar.vm.linking.lookup import find_method
 from samovar.vm.linking.mirrors import module_object
 from samovar.vm.linking.paths import extend_boot_class_path
-from samovar.vm.natives.entry import c_entry
-from samovar.vm.natives.handles import Handle, local_handle
+from samovar.vm.natives.entry import c_entry, jvm_leaf
+from samovar.vm.natives.handles import Handle, handle_scope, in_native, local_handle, resolve_handle
 from samovar.vm.threads.thread import current_thread
 
 F = TypeVar("F", bound=Callable[..., Any])
 
+AgentEntry = CFunction[[Address, Address, Address], i32]
+
+DYNAMIC_LOADING = flag("EnableDynamicAgentLoading", True, "Let tools load agents. If it is given, with no warning.")
+
 FUNCTION_COUNT = 156
-CAPABILITIES_SIZE = 16
+CAPABILITY_WORDS, CAPABILITY_WORD_BITS = 4, 32
+OFFERED = sum(1 << capability for capability in Capability)
 INTERFACE_MASK = 0x7000_0000
 JVMTI_INTERFACE = 0x3000_0000
 LOADING_PHASE, LIVE_PHASE = 1, 4
@@ -63,14 +78,6 @@ START_EVENT, LOAD_EVENT = 50, 54
 
 APPEND_TO_CLASS_PATH = known_symbol("appendToClassPathForInstrumentation")
 TAKES_STRING = known_symbol("(Ljava/lang/String;)V")
-
-
-class Outcome(IntEnum):
-    DONE = 0
-    NOT_AVAILABLE = 98
-    CLASS_LOADER_UNSUPPORTED = 106
-    OUT_OF_MEMORY = 110
-    INTERNAL = 113
 
 
 FUNCTIONS: dict[int, Any] = {}
@@ -112,12 +119,33 @@ def new_environment() -> Environment:
     return environment
 
 
-def load_agents(vm: Address) -> None:
+def start_agent(entry_point: str, jar_and_options: str) -> int:
+    from samovar.vm.natives.jni.invocation import java_vm
+
+    function = reinterpret(AgentEntry, function_in(open_library("instrument"), entry_point))
+    return function(reinterpret(Address, java_vm), c_string(jar_and_options), Address.null())
+
+
+def load_agents() -> None:
     """Before the VM starts, libinstrument reads each agent's manifest and asks for events."""
     for agent in options.java_agents:
-        function = function_in(open_library("instrument"), "Agent_OnLoad")
-        if reinterpret(CFunction[[Address, Address, Address], i32], function)(vm, c_string(agent), Address.null()) != 0:
-            refuse_to_start("agent library failed Agent_OnLoad: instrument")
+        if start_agent("Agent_OnLoad", agent) != 0:
+            fail_initialization("agent library failed Agent_OnLoad: instrument")
+
+
+def attach_agent(jar_and_options: str) -> int:
+    """libinstrument calls its `agentmain`, and gives zero if all went well."""
+    if not DYNAMIC_LOADING.value:
+        message = "Dynamic agent loading is not enabled. Use -XX:+EnableDynamicAgentLoading to launch target VM."
+        raise java_error("java/lang/UnsupportedOperationException", message)
+    thread = current_thread()
+    with handle_scope(thread), in_native(thread):
+        return start_agent("Agent_OnAttach", jar_and_options)
+
+
+@jvm_leaf("JVM_PrintWarningAtDynamicAgentLoad")
+def warns_of_attaching() -> bool:
+    return not DYNAMIC_LOADING.given
 
 
 @c_callable
@@ -150,15 +178,82 @@ def get_phase(_environment: Environment, phase: Ptr[i32]) -> i32:
     return Outcome.DONE
 
 
-@jvmti(89, 140)
-def get_capabilities(_environment: Environment, capabilities: Address) -> i32:
-    fill_bytes(capabilities, 0, CAPABILITIES_SIZE)
+def capability_mask(number: int) -> int:
+    """They are a C structure's bit fields, which start at the high end of a word on a big-endian machine."""
+    position = number % CAPABILITY_WORD_BITS
+    return 1 << (CAPABILITY_WORD_BITS - 1 - position if target().byte_order == "big" else position)
+
+
+def write_capabilities(capabilities: int, words: Ptr[u32]) -> None:
+    fill_bytes(words, 0, CAPABILITY_WORDS * size_of(u32))
+    for number in range(WORD_BITS):
+        if capabilities >> number & 1:
+            words[number // CAPABILITY_WORD_BITS] |= capability_mask(number)
+
+
+@jvmti(140)
+def get_potential_capabilities(_environment: Environment, words: Ptr[u32]) -> i32:
+    write_capabilities(OFFERED, words)
+    return Outcome.DONE
+
+
+@jvmti(89)
+def get_capabilities(environment: Environment, words: Ptr[u32]) -> i32:
+    write_capabilities(environment.capabilities, words)
     return Outcome.DONE
 
 
 @jvmti(142)
-def add_capabilities(_environment: Environment, wanted: Address) -> i32:
-    return Outcome.NOT_AVAILABLE if any(bits != 0 for bits in Span[u8](wanted, CAPABILITIES_SIZE)) else Outcome.DONE
+def add_capabilities(environment: Environment, words: Ptr[u32]) -> i32:
+    wanted = 0
+    for number in range(WORD_BITS):
+        if words[number // CAPABILITY_WORD_BITS] & capability_mask(number):
+            wanted |= 1 << number
+    if wanted & ~OFFERED:
+        return Outcome.NOT_AVAILABLE
+    environment.capabilities |= wanted
+    return Outcome.DONE
+
+
+@jvmti(74)
+def set_native_prefixes(environment: Environment, count: i32, prefixes: Ptr[Address]) -> i32:
+    kept = new_array(str, count)
+    for position in range(count):
+        kept[position] = keep(text_at(prefixes[position]))
+    with agents.lock:
+        environment.native_prefixes = Span[str](kept, count)
+    return Outcome.DONE
+
+
+class ClassDefinition(Struct):
+    mirror: Handle
+    size: i32
+    content: Address
+
+
+@jvmti(87, enters_vm=True)
+def redefine_classes(_environment: Environment, count: i32, definitions: Ptr[Inline[ClassDefinition]]) -> i32:
+    with local(List[Change]) as changes:
+        for position in range(count):
+            given = definitions[position]
+            changes.append(
+                Change(
+                    class_of_mirror(resolve_handle(current_thread(), given.mirror)), Span[u8](given.content, given.size)
+                )
+            )
+        return redefine(changes.span, is_retransforming=False)
+
+
+@jvmti(152, enters_vm=True)
+def retransform_classes(_environment: Environment, count: i32, mirrors: Ptr[Handle]) -> i32:
+    with local(List[Change]) as changes:
+        for position in range(count):
+            changes.append(
+                Change(
+                    class_of_mirror(resolve_handle(current_thread(), mirrors[position])), Span[u8](Address.null(), 0)
+                )
+            )
+        return redefine(changes.span, is_retransforming=True)
 
 
 @jvmti(46)
@@ -227,9 +322,9 @@ def get_named_module(_environment: Environment, loader: Ref, package_name: str, 
     return Outcome.DONE
 
 
-@jvmti(45)
-def is_modifiable_class(_environment: Environment, _class: Handle, answer: Ptr[u8]) -> i32:
-    answer[0] = 0
+@jvmti(45, enters_vm=True)
+def is_modifiable_class(_environment: Environment, klass: Class, answer: Ptr[u8]) -> i32:
+    answer[0] = is_modifiable(klass)
     return Outcome.DONE
 
 

@@ -7,8 +7,8 @@ from samovar.vm.archive.contents import ArchivedClass, archive_path, map_archive
 from samovar.vm.classfile.file import ClassFile
 from samovar.vm.classfile.symbols import INIT, Slots, Symbol, hash_text
 from samovar.vm.launch.options import Sharing, options
+from samovar.vm.launch.refusals import fail_initialization
 from samovar.vm.launch.statistics import counter
-from samovar.vm.linking.libraries import refuse_to_start
 
 ARCHIVED_CLASSES = counter("archive", "classes")
 
@@ -20,7 +20,7 @@ def open_archive() -> Slots | None:
     with scratch_scope():
         header = map_archive()
         if header is None and options.sharing == Sharing.ON:
-            refuse_to_start(f"Unable to use the shared archive {archive_path()}")
+            fail_initialization(f"Unable to use the shared archive {archive_path()}")
     return None if header is None else header.symbols
 
 

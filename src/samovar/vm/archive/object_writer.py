@@ -32,12 +32,12 @@ from samovar.vm.heap.objects import fixed_slots, size_of_object
 from samovar.vm.heap.shapes import Form
 from samovar.vm.heap.strings import string_text
 from samovar.vm.interpreter.calls import call
+from samovar.vm.launch.refusals import fail_initialization
 from samovar.vm.linking.arena import Arena
 from samovar.vm.linking.classes import Class, boot_loader, class_of
 from samovar.vm.linking.common import STRING
 from samovar.vm.linking.initialization import initialize
 from samovar.vm.linking.known import KnownClass, known_slot
-from samovar.vm.linking.libraries import refuse_to_start
 from samovar.vm.linking.loading import load_class
 from samovar.vm.linking.lookup import declared_method
 from samovar.vm.threads.status import HASH_SHIFT, status_word
@@ -50,7 +50,7 @@ HASH_SET = KnownClass("java/util/HashSet")  # It compares its maps' values with 
 def static_value(klass: Class, name: str) -> Ref:
     field = static_named(klass, name)
     if field is None:
-        refuse_to_start(f"This JDK cannot be archived: {klass} has no field {name}")
+        fail_initialization(f"This JDK cannot be archived: {klass} has no field {name}")
     return load_ref(klass.mirror, field.offset)
 
 
@@ -127,7 +127,7 @@ class ObjectWriter(Struct):
         elif klass.loader.is_boot and (klass.is_array or klass.shape.form == Form.PLAIN):
             self.describe(ref, number, Nature.COPY, klass, self.copy_of(ref, pending))
         else:
-            refuse_to_start(f"This JDK cannot be archived: its archived objects include a {klass}")
+            fail_initialization(f"This JDK cannot be archived: its archived objects include a {klass}")
 
     def describe(self, ref: Ref, number: int, nature: Nature, klass: Class, content: Span[u8]) -> None:
         archived = self.objects[number]

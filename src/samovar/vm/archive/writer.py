@@ -46,10 +46,10 @@ from samovar.vm.classfile.file import Origin
 from samovar.vm.classfile.parser import parse_class
 from samovar.vm.classfile.symbols import INIT, known_symbols, shareable_symbols, start_symbols, table
 from samovar.vm.launch.options import options
+from samovar.vm.launch.refusals import fail_initialization
 from samovar.vm.linking.arena import ALIGNMENT, Arena
 from samovar.vm.linking.classes import boot_loader
 from samovar.vm.linking.image import read_from_image
-from samovar.vm.linking.libraries import refuse_to_start
 from samovar.vm.linking.paths import read_file
 from samovar.vm.threads.safepoints import stop_world
 
@@ -165,7 +165,7 @@ def dump_archive() -> NoReturn:
     prepare_objects()
     stop_world()
     if not reserve_addresses():
-        refuse_to_start("The shared archive's address is taken")
+        fail_initialization("The shared archive's address is taken")
     writer = new(Writer)
     writer.on_demand_part.confine(ON_DEMAND_ADDRESS, PART_CAPACITY)
     writer.list_classes()
@@ -200,4 +200,4 @@ def save(first: Span[u8], second: Span[u8], path: str) -> None:
     if not is_written or libc.close(descriptor) != 0 or libc.rename(unfinished, path) != 0:
         reason = text_at(libc.strerror(libc.errno()))
         libc.unlink(unfinished)
-        refuse_to_start(f"Unable to write the shared archive {path}: {reason}")
+        fail_initialization(f"Unable to write the shared archive {path}: {reason}")

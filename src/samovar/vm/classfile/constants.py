@@ -8,10 +8,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from enum import IntEnum
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from samovar.lowlevel import Address, Ptr, Struct, cold, i32, inline, reinterpret, text_of, u8, u16, u32, u64
 from samovar.vm.classfile.symbols import Symbol, intern
+
+if TYPE_CHECKING:
+    from samovar.vm.linking.classes import Class
 
 
 class Tag(IntEnum):
@@ -80,6 +83,7 @@ def bootstrap_argument(bootstrap: Bootstrap, position: int) -> int:
 
 
 class ConstantPool(Struct):
+    holder: Class  # Set when the class is defined.
     base: Address  # The class file's first byte.
     count: i32
     bootstrap_count: i32

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from enum import IntFlag
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 from samovar.lowlevel import Address, Inline, Ptr, Span, Struct, inline, u8, u16
 from samovar.spec.modifiers import ACC_INTERFACE
@@ -12,9 +12,6 @@ from samovar.vm.classfile.attributes import find_attribute
 from samovar.vm.classfile.constants import ConstantPool, u2_at, u2_list
 from samovar.vm.classfile.members import Field, Member, Method, Trait
 from samovar.vm.classfile.symbols import Symbol
-
-if TYPE_CHECKING:
-    from samovar.vm.linking.classes import Class
 
 M = TypeVar("M", bound=Member)
 
@@ -85,6 +82,10 @@ class ClassFile(Struct):
     permitted_subclasses: Address
     inner_class_table: Address
     record_components: Address
+    basis: Span[u8]  # The bytes that a retransformation starts from, if they are not `content`.
+    # If it redefined its class: the file before it, and its own methods. `methods` is then the class's original ones.
+    previous: ClassFile | None
+    replacements: Span[Inline[Method]]
 
     @property
     def is_interface(self) -> bool:
@@ -140,7 +141,6 @@ class ClassFile(Struct):
                 return entry.flags & DECLARED_CLASS_FLAGS
         return self.flags & DECLARED_CLASS_FLAGS
 
-
-def class_name_in(holder: Class, index: int) -> Symbol:
-    """The name in a CLASS entry. A hidden class's own entry has the name that the VM gave it."""
-    return holder.name if index == holder.file.this_index else holder.file.pool.class_name_at(index)
+    def class_name_at(self, index: int) -> Symbol:
+        """The name in a CLASS entry. A hidden class's own entry has the name that the VM gave it."""
+        return self.pool.holder.name if index == self.this_index else self.pool.class_name_at(index)

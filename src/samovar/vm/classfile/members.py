@@ -74,17 +74,13 @@ class Member(Struct):
     holder: Class  # Set when the class is defined.
     name: Symbol
     descriptor: Symbol
-    attributes: Address  # Its attribute table, or null for a member that the VM made.
+    attributes: Address  # Its attribute table, which refers to the holder's pool. Null for a member that the VM made.
     flags: u16
     index: u16  # Its position among the holder's fields or methods.
     traits: Trait
 
     def has(self, trait: Trait) -> bool:
         return self.traits & trait != 0
-
-    @property
-    def pool(self) -> ConstantPool:
-        return self.holder.file.pool
 
     @property
     def is_public(self) -> bool:
@@ -126,6 +122,8 @@ class Field(Member):
 
 class Method(Member):
     execution: Inline[Execution]
+    pool: ConstantPool  # The one that its code refers to, which is the holder's until that is redefined.
+    replacement: Method | None  # What runs in its place, since its class was redefined.
     code: Address  # Null for a native or abstract method. The exception table follows it, as in the class file.
     code_length: u16
     max_stack: u16
@@ -151,6 +149,14 @@ class Method(Member):
         self.vtable_index = NO_INDEX
 
     @property
+    def current(self) -> Method:
+        """The version that a call runs now."""
+        method = self
+        while method.replacement is not None:
+            method = method.replacement
+        return method
+
+    @property
     def argument_kinds(self) -> Span[Kind]:
         """One for each word, starting with the receiver."""
         return signature_of(self.descriptor).argument_kinds(not self.is_static)
@@ -170,6 +176,10 @@ class Method(Member):
     @property
     def is_constructor(self) -> bool:
         return self.name is INIT
+
+    @property
+    def is_object_constructor(self) -> bool:
+        return self.is_constructor and self.holder.superclass is None
 
     @property
     def is_class_initializer(self) -> bool:

@@ -85,7 +85,7 @@ def parse_class(content: Span[u8], arena: Arena, origin: Origin, expected_name: 
     """Parse a class, or raise the LinkageError that it deserves. An empty `expected_name` accepts any."""
     file = arena.new(ClassFile)
     file.origin = origin
-    file.content = content if origin & Origin.LASTING else _copy(content, arena)
+    file.content = content if origin & Origin.LASTING else copy_into(arena, content)
     reader = local(Reader, position=file.content.start, end=file.content.start + len(content))
     reader.class_name = expected_name if len(expected_name) else "<Unknown>"
     _read_header(reader, file)
@@ -104,7 +104,7 @@ def parse_class(content: Span[u8], arena: Arena, origin: Origin, expected_name: 
     return file
 
 
-def _copy(content: Span[u8], arena: Arena) -> Span[u8]:
+def copy_into(arena: Arena, content: Span[u8]) -> Span[u8]:
     copy = arena.allocate(len(content))
     copy_bytes(copy, content.start, len(content))
     return Span[u8](copy, len(content))
@@ -197,6 +197,7 @@ def _read_methods(reader: Reader, file: ClassFile, arena: Arena) -> None:
         method_name = pool.symbol_at(u2_at(position + 2))
         flags = method_flags(u2_at(position), method_name is CLINIT, file.major_version)
         method.declare(method_name, pool.symbol_at(u2_at(position + 4)), flags)
+        method.pool = pool
         if file.origin & Origin.HIDDEN:
             method.traits = Trait.HIDDEN
         method.attributes = position + MEMBER_HEADER_SIZE

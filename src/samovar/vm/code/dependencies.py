@@ -34,6 +34,7 @@ class Dependencies(Struct):
     lock: Inline[VmLock]
     unique_targets: Inline[Dict[Class, UniqueTarget]]
     site_targets: Inline[List[SiteTarget]]
+    era: int  # Rises when what a compilation was told about a class's code stops being true.
 
 
 dependencies = static(Dependencies)
@@ -122,3 +123,11 @@ def values_begin() -> None:
         if not usage.has_begun:
             install.invalidate_all()
             usage.has_begun = True
+
+
+def classes_redefined() -> None:
+    """No record says what was inlined where, so all code goes. The caller holds the lock."""
+    from samovar.vm.code import install
+
+    install.invalidate_all()
+    dependencies.era += 1

@@ -26,8 +26,10 @@ def is_listed(method: Method, patterns: str) -> bool:
 
 
 def is_excluded(method: Method) -> bool:
-    return is_listed(method, EXCLUDED_METHODS.value)
+    """Object's constructor does more than its bytecode says."""
+    return method.is_object_constructor or is_listed(method, EXCLUDED_METHODS.value)
 
 
 def is_compilable(method: Method) -> bool:
-    return not is_excluded(method) and (not COMPILE_ONLY.value or is_listed(method, COMPILE_ONLY.value))
+    is_allowed = method.replacement is None and not is_excluded(method)
+    return is_allowed and (not COMPILE_ONLY.value or is_listed(method, COMPILE_ONLY.value))

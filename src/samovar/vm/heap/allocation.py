@@ -12,7 +12,6 @@ from samovar.vm.heap.access import field_at, store_element
 from samovar.vm.heap.buffers import allocate_pinned, allocate_slowly
 from samovar.vm.heap.mutator import Mutator
 from samovar.vm.heap.objects import array_size, extension_of, size_of_elements, write_header
-from samovar.vm.launch.options import options
 from samovar.vm.linking.classes import Class
 from samovar.vm.linking.known import KnownClass
 from samovar.vm.threads.thread import current_thread
@@ -36,7 +35,7 @@ def take_room(mutator: Mutator, start: Address, size: int, klass: Class) -> Ref:
 
 @inline
 def try_new_object(mutator: Mutator, klass: Class, size: int) -> Ref:
-    """`size` is the class's `shape.size`. A class that has a finalizer needs `new_object`."""
+    """`size` is the class's `shape.size`."""
     start = mutator.top
     if unlikely(not has_room(mutator, start, size)):
         return NULL
@@ -66,19 +65,15 @@ def _at(start: Address, klass: Class) -> Ref:
 
 @inline
 def new_object(klass: Class) -> Ref:
-    """The class must be initialized, or on its way. This registers the object's finalizer, if it has one."""
-    instance = new_sized(klass, klass.shape.size)
-    if unlikely(klass.has_finalizer):
-        register_finalizer(instance)
-    return instance
+    """The class must be initialized, or on its way."""
+    return new_sized(klass, klass.shape.size)
 
 
 @cold
 def register_finalizer(instance: Ref) -> None:
     from samovar.vm.interpreter.calls import call
 
-    if options.finalization_enabled:
-        call(REGISTER_FINALIZER.get(), instance)
+    call(REGISTER_FINALIZER.get(), instance)
 
 
 def new_array(klass: Class, length: int) -> Ref:

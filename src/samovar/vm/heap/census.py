@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from samovar.lowlevel import List, Ref
 from samovar.vm.heap.collector import collect_everything
 from samovar.vm.heap.objects import objects_between
@@ -12,11 +14,17 @@ from samovar.vm.linking.subtypes import is_instance
 from samovar.vm.threads.safepoints import stopped_world
 
 
+def live_objects() -> Iterator[Ref]:
+    """The world is stopped."""
+    collect_everything()
+    for region in regions_in_use():
+        for start in objects_between(region.start, region.top):
+            yield Ref.at(start)
+
+
 def find_instances(klass: Class, found: List[Root]) -> None:
     """Add a root, which the caller releases, for each live instance of a class or of its subclasses."""
     with stopped_world():
-        collect_everything()
-        for region in regions_in_use():
-            for start in objects_between(region.start, region.top):
-                if is_instance(Ref.at(start), klass):
-                    found.append(global_roots.add(Ref.at(start)))
+        for instance in live_objects():
+            if is_instance(instance, klass):
+                found.append(global_roots.add(instance))

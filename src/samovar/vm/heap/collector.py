@@ -22,6 +22,7 @@ from samovar.vm.heap.cycle import (
     start_marking,
 )
 from samovar.vm.heap.gang import gang, thread_nanos
+from samovar.vm.heap.history import Collection, now, record_collection
 from samovar.vm.heap.references import CLEAR_ALL_SOFT, advance_soft_clock, soft_cutoff
 from samovar.vm.heap.regions import CANDIDATE, YOUNG, regions_in_use
 from samovar.vm.heap.residency import lacks_pages
@@ -79,7 +80,7 @@ def _pause(kind: str, count: Counter, nanos: Counter) -> Iterator[None]:
     for thread in all_threads():
         retire_buffer(thread.mutator)
     verify_heap("before", kind)
-    regions_before = space.used
+    regions_before, before = space.used, now()
     start = monotonic_nanos()
     work_start = thread_nanos()
     yield
@@ -88,6 +89,9 @@ def _pause(kind: str, count: Counter, nanos: Counter) -> Iterator[None]:
     count.add()
     nanos.add(pause_nanos)
     log_pause(kind, regions_before, pause_nanos)
+    if count is not REMARK_COUNT:
+        cause = kind[kind.rfind(" (") + len(" (") : -1]
+        record_collection(Collection(count.value, count is FULL_COUNT, cause, before, now()))
     verify_heap("after", kind)
 
 

@@ -76,19 +76,19 @@ def log_pause(kind: str, regions_before: int, nanos: int) -> None:
         with scratch_scope():
             before = regions_before * REGION_SIZE // MIB
             sizes = f"{before}M->{space.used * REGION_SIZE // MIB}M({committed_bytes() // MIB}M)"
-            log_line(f"GC({sizing.collections}) Pause {kind} {sizes} {_thousandths(nanos // 1000)}ms")
+            log_line(f"GC({sizing.collections}) Pause {kind} {sizes} {thousandths(nanos // 1000)}ms")
 
 
 def log_cycle(number: int, nanos: int) -> None:
     if options.log_gc:
         with scratch_scope():
-            log_line(f"GC({number}) Concurrent Mark Cycle {_thousandths(nanos // 1000)}ms")
+            log_line(f"GC({number}) Concurrent Mark Cycle {thousandths(nanos // 1000)}ms")
 
 
 def log_line(text: str) -> None:
-    write_log(outputs.gc, f"[{_thousandths(uptime_nanos() // NANOS_PER_MILLI)}s][info][gc] {text}\n")
+    write_log(outputs.gc, f"[{thousandths(uptime_nanos() // NANOS_PER_MILLI)}s][info][gc] {text}\n")
 
 
-def _thousandths(count: int) -> str:
+def thousandths(count: int) -> str:
     digits = f"{1000 + count % 1000}"
     return f"{count // 1000}.{digits[1:]}"

@@ -1,7 +1,7 @@
 """The ways into an interpreted frame, and the way back out to native code.
 
 A method's `start` is its first translated instruction, or one that it shares with others of its kind: untranslated,
-native, abstract, or one of the synthetic methods through which method handles call.
+native, abstract, replaced, or one of the synthetic methods through which method handles call.
 """
 
 from __future__ import annotations
@@ -264,7 +264,14 @@ def _link(pc: Instruction, frame: Frame) -> BareFunction:
     return restart
 
 
+@resolver(Instruction)
+def _forward(pc: Instruction, frame: Frame) -> BareFunction:
+    frame.method_address = reinterpret(int, frame.method.current)
+    return restart
+
+
 class SharedStarts(Struct):
+    replaced: Inline[Instruction]
     untranslated: Inline[Instruction]
     abstract: Inline[Instruction]
     native: Inline[Instruction]
@@ -284,6 +291,7 @@ def _begin_with(start: Instruction, handler: BareFunction) -> None:
 
 def start_interpreter() -> None:
     _begin_with(shared_starts.untranslated, _translate)
+    _begin_with(shared_starts.replaced, _forward)
     _begin_with(shared_starts.abstract, _refuse_abstract)
     _begin_with(shared_starts.native, _run_native)
     _begin_with(shared_starts.linker, _link)
@@ -319,3 +327,9 @@ def prepare(method: Method) -> None:
         execution.start.store_relaxed(shared_starts.native)
     else:
         execution.start.store_relaxed(shared_starts.abstract if method.is_abstract else shared_starts.untranslated)
+
+
+def forward(method: Method, replacement: Method) -> None:
+    """Pass on its calls from now on. The world is stopped, and it has no compiled code."""
+    method.replacement = replacement
+    method.execution.start.store_release(shared_starts.replaced)

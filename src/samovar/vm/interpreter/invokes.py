@@ -140,9 +140,11 @@ def invoke_special(instruction: Instruction, frame: Frame) -> Frame:
     return _prepare(pc, frame, pc.target)
 
 
-@quick(Invoke, throw_null_pointer)
+@quick(Invoke, invoke_special)
 def invoke_empty(pc: Invoke, frame: Frame, thread: Thread) -> Instruction:
-    _receiver(pc, frame)
+    """Object's constructor has work to do for some classes, and an agent may give any method some."""
+    if unlikely(class_of(_receiver(pc, frame)).has_finalizer or pc.target.replacement is not None):
+        raise Unusual()
     pc.calls += 1
     return after(pc.landing, Instruction)
 

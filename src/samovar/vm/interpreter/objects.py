@@ -7,7 +7,14 @@ from samovar.spec.layout import Kind
 from samovar.spec.opcodes import Op
 from samovar.vm.classfile.bytecode import pool_operand
 from samovar.vm.exceptions import Unmounting, java_error, null_pointer, throw
-from samovar.vm.heap.allocation import new_array, new_multi_array, new_object, try_new_array, try_new_object
+from samovar.vm.heap.allocation import (
+    new_array,
+    new_multi_array,
+    new_object,
+    register_finalizer,
+    try_new_array,
+    try_new_object,
+)
 from samovar.vm.heap.roots import Root
 from samovar.vm.interpreter.arithmetic import constant
 from samovar.vm.interpreter.frames import Frame, Instruction
@@ -28,7 +35,7 @@ from samovar.vm.values import as_int, as_ref, word_of
 
 
 def _named_class(pc: Instruction, frame: Frame) -> Class:
-    return resolve_class(frame.method.holder, pool_operand(frame.method.code, pc.bci))
+    return resolve_class(frame.method.pool, pool_operand(frame.method.code, pc.bci))
 
 
 @quick(Constant)
@@ -40,11 +47,11 @@ def object_constant(pc: Constant, frame: Frame, thread: Thread) -> Instruction:
 @resolver(Constant)
 def resolve_ldc(pc: Constant, frame: Frame) -> BareFunction:
     """`left` is the constant's Kind."""
-    holder = frame.method.holder
+    pool = frame.method.pool
     index = pool_operand(frame.method.code, pc.bci)
-    word = resolve_constant(holder, index)
+    word = resolve_constant(pool, index)
     # A class has no root, and needs none: its mirror never moves.
-    root = peek_constant(holder, index) if pc.left == Kind.REFERENCE else None
+    root = peek_constant(pool, index) if pc.left == Kind.REFERENCE else None
     pc.value = word if root is None else reinterpret(u64, root)
     handler = constant if root is None else object_constant
     quicken(pc, handler)
@@ -78,10 +85,23 @@ def resolve_new(pc: Allocation, frame: Frame) -> BareFunction:
         raise java_error("java/lang/InstantiationError", f"{klass}")
     initialize(klass)
     pc.klass = klass
-    handler = _allocate_slowly if klass.has_finalizer else allocate
     if klass.is_initialized:
-        quicken(pc, handler)
-    return handler
+        quicken(pc, allocate)
+    return allocate
+
+
+@slow(Instruction)
+def _register_finalizer(pc: Instruction, frame: Frame, thread: Thread) -> Instruction:
+    register_finalizer(as_ref(frame.words[0]))
+    return after(pc, Instruction)
+
+
+@quick(Instruction, _register_finalizer)
+def note_construction(pc: Instruction, frame: Frame, thread: Thread) -> Instruction:
+    """Starts Object's constructor. An object that never gets this far is never finalized (JLS 12.6.1)."""
+    if unlikely(class_of(as_ref(frame.words[0])).has_finalizer):
+        raise Unusual()
+    return after(pc, Instruction)
 
 
 @slow(Allocation)

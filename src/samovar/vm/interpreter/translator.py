@@ -82,6 +82,8 @@ def _prologue(to: Translator) -> None:
     method = to.method
     to.bci = ENTRY_BCI
     to.emit(Instruction, entries.enter)
+    if method.is_object_constructor:
+        to.emit(Instruction, objects.note_construction)
     if method.is_synchronized and method.is_static:
         to.emit(Constant, arithmetic.constant, to.stack_word).value = word_of(method.holder.mirror)
     if method.is_synchronized:
@@ -136,7 +138,8 @@ def translate(method: Method) -> bool:
                 method.execution.frame_size = translator.frame_size
                 release_fence()
                 method.execution.translation = translation
-                method.execution.start.store_release(translation.code)
+                if method.replacement is None:
+                    method.execution.start.store_release(translation.code)
     return True
 
 

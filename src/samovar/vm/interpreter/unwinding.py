@@ -46,7 +46,7 @@ def _pop_to_catcher(thread: Thread) -> Instruction | None:
 
 
 def _catches(frame: Frame, catch_index: int, exception: Ref) -> bool:
-    return catch_index == 0 or is_subtype(class_of(exception), resolve_class(frame.method.holder, catch_index))
+    return catch_index == 0 or is_subtype(class_of(exception), resolve_class(frame.method.pool, catch_index))
 
 
 def _catch(frame: Frame, thread: Thread) -> Instruction | None:

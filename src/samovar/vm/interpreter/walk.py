@@ -37,7 +37,7 @@ def java_frames(thread: Thread, scope: Ref = NULL) -> Iterator[Position]:
         yield from activation.positions()
 
 
-def frames_of(thread: Thread, java_thread: Ref) -> Iterator[Position]:
+def activations_of(thread: Thread, java_thread: Ref) -> Iterator[Activation]:
     """Those of the virtual thread that is mounted on it, or those of the carrier beneath."""
     record = thread.stack.top
     above = thread.stack.mount
@@ -47,8 +47,7 @@ def frames_of(thread: Thread, java_thread: Ref) -> Iterator[Position]:
             record = mount.header.below
             above = mount.parent
         mount = mount.parent
-    for activation in _activations_from(thread, record, above, NULL):
-        yield from activation.positions()
+    yield from _activations_from(thread, record, above, NULL)
 
 
 def stacked_activations(thread: Thread) -> Iterator[Activation]:

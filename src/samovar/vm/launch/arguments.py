@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from samovar.lowlevel import List, keep, libc, local, new, scratch_array, text_at, text_of, u8, write_text
+from samovar.lowlevel import List, keep, local, new
 from samovar.vm.launch import sizes
 from samovar.vm.launch.compile_commands import read_compile_command, read_compile_only
 from samovar.vm.launch.flag_parser import IGNORE_UNRECOGNIZED, find_flag, list_flags, print_flags, set_flag
@@ -20,6 +20,7 @@ from samovar.vm.launch.properties import (
     set_property,
 )
 from samovar.vm.launch.refusals import fail_initialization, refuse, refuse_unsupported, warn
+from samovar.vm.launch.sources import gather_options
 
 AUTO_BOX_CACHE_MAX = flag("AutoBoxCacheMax", 128, "The largest Integer that boxing takes from a cache.")
 BACKGROUND_COMPILATION = flag("BackgroundCompilation", True, "Off, it is the same as -Xbatch.")
@@ -51,16 +52,13 @@ MODULE_OPTIONS = (
     ModuleOption("--upgrade-module-path", "jdk.module.upgrade.path", False),
 )
 LAUNCHER_PROPERTIES = ("-Djava.class.path", "-Dsun.java.command", "-Dsun.java.launcher")
-BLANKS = " \t\n\r\f\v"
+REMOVED_PROPERTIES = ("java.ext.dirs", "java.endorsed.dirs")
 
 
 def read_arguments(given: List[str], ignore_unrecognized: bool) -> None:
-    """Read JAVA_TOOL_OPTIONS, the given options and _JAVA_OPTIONS, in that order. Raises Refusal."""
+    """Raises Refusal."""
     with local(List[str]) as arguments:
-        add_environment_options("JAVA_TOOL_OPTIONS", arguments)
-        for option in given:
-            arguments.append(keep(option))
-        add_environment_options("_JAVA_OPTIONS", arguments)
+        gather_options(given, arguments)
         IGNORE_UNRECOGNIZED.value = ignore_unrecognized or "-XX:+IgnoreUnrecognizedVMOptions" in arguments
         list_flags()
         set_default_properties()
@@ -69,30 +67,6 @@ def read_arguments(given: List[str], ignore_unrecognized: bool) -> None:
             if not any(option.startswith(prefix) for prefix in LAUNCHER_PROPERTIES):
                 options.arguments.append(option)
     settle_options()
-
-
-def add_environment_options(variable: str, arguments: List[str]) -> None:
-    """Blanks separate the options, except within quotes."""
-    text = text_at(libc.getenv(variable))
-    if not text:
-        return
-    write_text(libc.STDERR, f"Picked up {variable}: {text}\n")
-    word = scratch_array(u8, len(text) + 1)
-    length = 0
-    quote = ""
-    for character in f"{text} ":
-        if character == quote:
-            quote = ""
-        elif not quote and character in "'\"":
-            quote = character
-        elif quote or character not in BLANKS:
-            word[length] = ord(character)
-            length += 1
-        elif length:
-            arguments.append(keep(text_of(word, length)))
-            length = 0
-    if quote:
-        raise refuse(f"Unmatched quote in {variable}")
 
 
 def read_option(option: str) -> None:
@@ -115,6 +89,8 @@ def define_property(definition: str) -> None:
         if name == reserved or name.startswith(f"{reserved}."):
             warn(f"ignoring the property {name}, which is reserved: use {MODULE_OPTIONS[index].name}")
             return
+    if name in REMOVED_PROPERTIES and value not in ("", '""'):
+        raise refuse(f"-D{definition} is not supported.  Use -classpath instead.")
     if name.startswith("com.sun.management") and not options.management_agent:
         options.management_agent = True
         add_numbered_property("jdk.module.addmods", "jdk.management.agent")

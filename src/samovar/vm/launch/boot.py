@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from samovar.lowlevel import Address, reinterpret
 from samovar.vm.agents.events import announce_start
 from samovar.vm.agents.interface import load_agents
 from samovar.vm.archive.classes import open_archive
@@ -19,7 +18,6 @@ from samovar.vm.launch.options import Sharing, options
 from samovar.vm.launch.shutdown import halt
 from samovar.vm.linking.known import KnownClass
 from samovar.vm.linking.startup import start_linking
-from samovar.vm.natives.jni.invocation import java_vm
 from samovar.vm.natives.libraries import load_java_library
 from samovar.vm.threads.java_threads import create_main_thread
 from samovar.vm.threads.lifecycle import attach_main_thread
@@ -47,7 +45,7 @@ def boot() -> None:
     start_interpreter()
     start_heap()
     attach_main_thread()
-    load_agents(reinterpret(Address, java_vm))
+    load_agents()
     start_linking()
     make_locker(SYSTEM.get())
     load_java_library()

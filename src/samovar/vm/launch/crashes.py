@@ -8,10 +8,15 @@ from __future__ import annotations
 
 from samovar.lowlevel import Address, Ptr, c_callable, extern, i32, libc, local, local_array, reinterpret, write_text
 from samovar.spec.versions import VERSION
+from samovar.vm.interpreter.walk import java_frames
 from samovar.vm.launch import posix_signals as posix
+from samovar.vm.launch.flags import flag
+from samovar.vm.launch.hooks import run_hook
 from samovar.vm.launch.native_symbols import describe_address
-from samovar.vm.launch.thread_dumps import print_java_frames
+from samovar.vm.management.thread_dumps import frame_line
 from samovar.vm.threads.thread import current_thread
+
+ON_ERROR = flag("OnError", "", "A shell command to run after a crash. %p is the process id.")
 
 CRASH_SIGNALS = (posix.SIGILL, posix.SIGTRAP, libc.SIGABRT, posix.SIGBUS, posix.SIGFPE, libc.SIGSEGV)
 MOST_FRAMES = 48
@@ -40,5 +45,9 @@ def report_crash(number: i32, information: posix.SignalInfo, _context: Address) 
         write_text(libc.STDERR, f"\t{describe_address(addresses[index])}\n")
     if reinterpret(Address, current_thread()):
         write_text(libc.STDERR, "Java frames:\n")
-        print_java_frames(libc.STDERR, current_thread(), MOST_FRAMES)
+        for depth, frame in enumerate(java_frames(current_thread())):
+            if depth == MOST_FRAMES:
+                break
+            write_text(libc.STDERR, frame_line(frame))
+    run_hook(ON_ERROR)
     posix.raise_signal(number)

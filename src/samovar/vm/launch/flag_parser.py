@@ -41,6 +41,12 @@ def flag_text(declared: Flag) -> str:
     return reinterpret(TextFlag, declared).value
 
 
+def option_text(declared: Flag) -> str:
+    if declared.kind == FlagKind.SWITCH:
+        return f"-XX:{'+' if reinterpret(SwitchFlag, declared).value else '-'}{declared.name}"
+    return f"-XX:{declared.name}={flag_text(declared)}"
+
+
 def print_flags() -> None:
     write_text(libc.STDOUT, "[Global flags]\n")
     for declared in all_flags:

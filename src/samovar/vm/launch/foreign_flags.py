@@ -12,8 +12,8 @@ TUNING = tuple(
     AOTConfiguration AOTMode AutoCreateSharedArchive C1* C2* CICompilerCount CICompilerCountPerCPU ClassUnloading
     ClassUnloadingWithConcurrentMark CodeCache* CompactStrings CompileCommandFile CompileThresholdScaling
     CompilerDirectivesFile CompilerThreadStackSize CompressedClassSpaceSize ContendedPaddingWidth CreateCoredumpOnCrash
-    DebugNonSafepoints DisableAttachMechanism DisplayVMOutput* DoEscapeAnalysis DontCompileHugeMethods Eliminate*
-    EnableDynamicAgentLoading ErrorFile ExplicitGCInvokesConcurrent FlightRecorderOptions FreqInlineSize G1*
+    DebugNonSafepoints DisplayVMOutput* DoEscapeAnalysis DontCompileHugeMethods Eliminate*
+    ErrorFile ExplicitGCInvokesConcurrent FlightRecorderOptions FreqInlineSize G1*
     GCHeapFreeLimit GCPauseIntervalMillis GCTimeLimit GCTimeRatio GuaranteedSafepointInterval HeapDumpPath
     InitialCodeCacheSize InitialRAMPercentage InitialTenuringThreshold Inline InlineSmallCode LargePageSizeInBytes Loop*
     MaxHeapFreeRatio MaxInline* MaxMetaspace* MaxNodeLimit MaxRecursiveInlineLevel MaxTenuringThreshold MaxTrivialSize
@@ -45,8 +45,9 @@ REPORTS = tuple(
 # They ask for behaviour that a program may depend on, so the VM does not start without it.
 UNSUPPORTED = tuple(
     """
-    AOTCacheOutput EnableJVMCI Flags FlightRecorder OnError OnOutOfMemoryError StartFlightRecording UseEpsilonGC
-    UseGraalJIT UseJVMCICompiler VMOptionsFile WhiteBoxAPI
+    AllowRedefinitionToAddDeleteMethods AOTCacheOutput
+    EnableJVMCI FlightRecorder StartFlightRecording UseEpsilonGC
+    UseGraalJIT UseJVMCICompiler WhiteBoxAPI
     """.split()
 )
 

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from samovar.lowlevel import (
     Address,
+    List,
     c_callable,
     futex_wait,
     futex_wake,
@@ -17,7 +18,9 @@ from samovar.lowlevel import (
     local_array,
     reinterpret,
     static_array,
+    u8,
     u32,
+    write_text,
 )
 from samovar.vm.exceptions import Thrown, take_exception
 from samovar.vm.interpreter.calls import call
@@ -32,9 +35,11 @@ from samovar.vm.launch.posix_signals import (
     signal_number,
 )
 from samovar.vm.launch.refusals import warn
-from samovar.vm.launch.thread_dumps import print_thread_dump
 from samovar.vm.linking.classes import class_of
 from samovar.vm.linking.known import KnownClass
+from samovar.vm.management.attaching import answer_knock
+from samovar.vm.management.reports import text_in
+from samovar.vm.management.thread_dumps import add_thread_dump
 from samovar.vm.natives.entry import c_entry, jvm_leaf
 from samovar.vm.natives.jni.invocation import attach_daemon
 from samovar.vm.threads.parker import FOREVER
@@ -94,11 +99,13 @@ def await_signals(_unused: Address) -> Address:
 
 
 def dispatch(number: i32) -> None:
-    if number == libc.SIGQUIT:
-        print_thread_dump()
-        return
     try:
-        call(DISPATCH.get(), number)
+        if number != libc.SIGQUIT:
+            call(DISPATCH.get(), number)
+        elif not answer_knock():
+            with local(List[u8]) as report:
+                add_thread_dump(report)
+                write_text(libc.STDOUT, text_in(report))
     except Thrown:
         warn(f"{class_of(take_exception())} while dispatching SIG{signal_name(number)}")
 

@@ -124,7 +124,7 @@ def validated_host(klass: Class) -> Class:
 
     index = klass.file.nest_host_index
     try:
-        host = resolve_class(klass, index)
+        host = resolve_class(klass.pool, index)
     except Thrown:
         if exception_is("java/lang/VirtualMachineError"):
             raise

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from samovar.lowlevel import Address, Ref, cold, reinterpret, scratch_scope, u64
 from samovar.spec.opcodes import Op
-from samovar.vm.classfile.constants import ReferenceKind, Tag, u2_at
+from samovar.vm.classfile.constants import ConstantPool, ReferenceKind, Tag, u2_at
 from samovar.vm.classfile.members import Method
 from samovar.vm.exceptions import Thrown, exception_is, take_exception, throw
 from samovar.vm.heap.access import load_element
@@ -47,13 +47,13 @@ def link_call_site(caller: Method, bci: int) -> CallSite:
     instruction = caller.code + bci
     opcode, index = int(instruction[0]), u2_at(instruction + 1)
     key = int(instruction) if opcode == Op.INVOKEDYNAMIC else opcode
-    site = site_in(resolved_word(caller.holder, index), key)
+    site = site_in(resolved_word(caller.pool, index), key)
     if site is None:
         with scratch_scope():
             if opcode == Op.INVOKEDYNAMIC:
-                site = link_dynamic(caller.holder, index, key)
+                site = link_dynamic(caller.pool, index, key)
             else:
-                site = link_reference(caller.holder, index, opcode)
+                site = link_reference(caller.pool, index, opcode)
     if (failure := site.failure) is not None:
         raise repeated(failure.get(), with_cause=False)
     return site
@@ -74,14 +74,14 @@ def site_in(word: u64, key: int) -> CallSite | None:
     return site
 
 
-def publish(holder: Class, index: int, site: CallSite) -> CallSite:
+def publish(pool: ConstantPool, index: int, site: CallSite) -> CallSite:
     """Returns the site that stands, which may be another thread's."""
     while True:
-        head = resolved_word(holder, index)
+        head = resolved_word(pool, index)
         if (earlier := site_in(head, site.key)) is not None:
             return earlier
         site.next = reinterpret(CallSite, head) if head != 0 else None
-        if (holder.pool.resolved + index).compare_exchange(head, reinterpret(u64, site)) == head:
+        if (pool.resolved + index).compare_exchange(head, reinterpret(u64, site)) == head:
             return site
 
 
@@ -92,9 +92,9 @@ def new_site(holder: Class, key: int) -> CallSite:
 
 
 @cold
-def link_reference(holder: Class, index: int, opcode: int) -> CallSite:
-    pool = holder.pool
-    referenced = referenced_class(holder, index)
+def link_reference(pool: ConstantPool, index: int, opcode: int) -> CallSite:
+    holder = pool.holder
+    referenced = referenced_class(pool, index)
     call = Invocation(opcode, holder, referenced, pool.member_name_at(index), pool.member_descriptor_at(index))
     is_bound = opcode == Op.INVOKESTATIC or opcode == Op.INVOKESPECIAL
     if is_bound and referenced.is_interface != (pool.tag_at(index) == Tag.INTERFACE_METHOD):
@@ -108,7 +108,7 @@ def link_reference(holder: Class, index: int, opcode: int) -> CallSite:
     site.referenced = referenced
     if needs_adapter:
         link_polymorphic(holder, call, site)
-        return publish(holder, index, site)
+        return publish(pool, index, site)
     site.target = target
     site.dispatch = dispatch_of(opcode, target)
     # Selecting an interface's own method proves as much as the check would.
@@ -116,7 +116,7 @@ def link_reference(holder: Class, index: int, opcode: int) -> CallSite:
         site.receiver_check = referenced
     elif opcode == Op.INVOKESPECIAL and holder.is_interface and not target.is_constructor:
         site.receiver_check = holder
-    return publish(holder, index, site)
+    return publish(pool, index, site)
 
 
 def link_polymorphic(holder: Class, call: Invocation, site: CallSite) -> None:
@@ -129,17 +129,17 @@ def link_polymorphic(holder: Class, call: Invocation, site: CallSite) -> None:
 
 
 @cold
-def link_dynamic(holder: Class, index: int, key: int) -> CallSite:
+def link_dynamic(pool: ConstantPool, index: int, key: int) -> CallSite:
     stop_if_peeking()
-    pool = holder.pool
+    holder = pool.holder
     site = new_site(holder, key)
     outer_site, site_being_linked.value = site_being_linked.value, reinterpret(Address, key)
     try:
         bootstrap = pool.bootstrap_at(index)
-        handle = resolve_constant_object(holder, bootstrap.handle_index)
+        handle = resolve_constant_object(pool, bootstrap.handle_index)
         name = intern_text(pool.member_name_at(index).text)
         call_type = method_type(holder, pool.member_descriptor_at(index))
-        arguments = bootstrap_arguments(holder, bootstrap)
+        arguments = bootstrap_arguments(pool, bootstrap)
         box = new_array(array_class_of(OBJECT.get()), 1)
         adapter = call_ref(LINK_CALL_SITE.get(), holder.mirror, handle, name, call_type, arguments, box)
         adopt_adapter(holder, site, adapter, box)
@@ -148,11 +148,11 @@ def link_dynamic(holder: Class, index: int, key: int) -> CallSite:
             raise
         error = take_exception()
         site.failure = holder.home.roots.add(error)
-        if publish(holder, index, site) is site:
+        if publish(pool, index, site) is site:
             raise throw(error) from None
     finally:
         site_being_linked.value = outer_site
-    return publish(holder, index, site)
+    return publish(pool, index, site)
 
 
 def adopt_adapter(holder: Class, site: CallSite, adapter: Ref, box: Ref) -> None:

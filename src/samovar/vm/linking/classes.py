@@ -84,6 +84,7 @@ class Class(Struct):
     has_finalizer: bool
     is_cloneable: bool
     is_hidden: bool
+    is_known_to_compiler: bool  # Some compilation has been told of it.
     has_default_methods: bool  # An interface that declares an instance method with a body.
     has_special_places: bool  # Some field or element of its objects is flat or null-restricted.
     value: ValueForm | None  # Of a value class.
@@ -195,6 +196,14 @@ class Class(Struct):
         while klass is not None:
             yield klass
             klass = klass.superclass
+
+    def every_method(self) -> Iterator[Method]:
+        """Its methods, then those of each redefinition."""
+        yield from self.methods
+        file = self.file if self.has_file else None
+        while file is not None:
+            yield from file.replacements
+            file = file.previous
 
     def subclasses(self) -> Iterator[Class]:
         """The linked classes and interfaces that name it as their superclass or as an interface. This takes no lock."""

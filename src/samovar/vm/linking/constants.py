@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from samovar.lowlevel import NULL, Ref, cold, reinterpret, scratch_scope, stack_pointer, u64
 from samovar.spec.layout import Kind
-from samovar.vm.classfile.constants import Bootstrap, Tag, bootstrap_argument
+from samovar.vm.classfile.constants import Bootstrap, ConstantPool, Tag, bootstrap_argument
 from samovar.vm.classfile.descriptors import kind_of, parameters, result_of, signature_of
 from samovar.vm.classfile.symbols import Symbol
 from samovar.vm.exceptions import Thrown, stack_overflow
@@ -42,8 +42,8 @@ LINK_HANDLE = NATIVES.method(
 LINK_DYNAMIC = NATIVES.method("linkDynamicConstant", f"({'Ljava/lang/Object;' * 5})Ljava/lang/Object;")
 
 
-def constant_kind(holder: Class, index: int) -> Kind:
-    match holder.pool.tag_at(index):
+def constant_kind(pool: ConstantPool, index: int) -> Kind:
+    match pool.tag_at(index):
         case Tag.INTEGER:
             return Kind.INT
         case Tag.FLOAT:
@@ -53,69 +53,69 @@ def constant_kind(holder: Class, index: int) -> Kind:
         case Tag.DOUBLE:
             return Kind.DOUBLE
         case Tag.DYNAMIC:
-            return kind_of(holder.pool.member_descriptor_at(index).text)
+            return kind_of(pool.member_descriptor_at(index).text)
         case _:
             return Kind.REFERENCE
 
 
-def resolve_constant(holder: Class, index: int) -> u64:
+def resolve_constant(pool: ConstantPool, index: int) -> u64:
     """The word that `ldc` pushes."""
-    match holder.pool.tag_at(index):
+    match pool.tag_at(index):
         case Tag.INTEGER | Tag.FLOAT:
-            return u64(holder.pool.int_at(index))
+            return u64(pool.int_at(index))
         case Tag.LONG | Tag.DOUBLE:
-            return u64(holder.pool.long_at(index))
+            return u64(pool.long_at(index))
         case _:
-            value = resolve_constant_object(holder, index)
-            kind = constant_kind(holder, index)
+            value = resolve_constant_object(pool, index)
+            kind = constant_kind(pool, index)
             return word_of(value) if kind == Kind.REFERENCE else unbox(value, kind)
 
 
-def resolve_constant_object(holder: Class, index: int) -> Ref:
+def resolve_constant_object(pool: ConstantPool, index: int) -> Ref:
     """A primitive comes boxed."""
-    match holder.pool.tag_at(index):
+    match pool.tag_at(index):
         case Tag.INTEGER | Tag.FLOAT | Tag.LONG | Tag.DOUBLE:
-            return box(constant_kind(holder, index), resolve_constant(holder, index))
+            return box(constant_kind(pool, index), resolve_constant(pool, index))
         case Tag.CLASS:
-            return resolve_class(holder, index).mirror
+            return resolve_class(pool, index).mirror
         case _:
-            return constant_root(holder, index).get()
+            return constant_root(pool, index).get()
 
 
-def constant_root(holder: Class, index: int) -> Root:
+def constant_root(pool: ConstantPool, index: int) -> Root:
     """Resolve a string, a method type, a method handle or a dynamic constant, which is boxed if it is primitive."""
-    word = resolved_word(holder, index)
-    return reinterpret(Root, word if is_success(word) else resolve_object_slowly(holder, index))
+    word = resolved_word(pool, index)
+    return reinterpret(Root, word if is_success(word) else resolve_object_slowly(pool, index))
 
 
-def peek_constant(holder: Class, index: int) -> Root | None:
+def peek_constant(pool: ConstantPool, index: int) -> Root | None:
     """What `constant_root` would give, if it has been resolved. A class has no root: see `peek_class`."""
-    word = resolved_word(holder, index)
-    return reinterpret(Root, word) if is_success(word) and holder.pool.tag_at(index) != Tag.CLASS else None
+    word = resolved_word(pool, index)
+    return reinterpret(Root, word) if is_success(word) and pool.tag_at(index) != Tag.CLASS else None
 
 
 @cold
-def resolve_object_slowly(holder: Class, index: int) -> u64:
-    raise_if_failed(resolved_word(holder, index))
+def resolve_object_slowly(pool: ConstantPool, index: int) -> u64:
+    raise_if_failed(resolved_word(pool, index))
     with scratch_scope():
         try:
-            value = make_constant(holder, index)
+            value = make_constant(pool, index)
         except Thrown:
-            return settle_failure(holder, index)
-    return settle(holder, index, reinterpret(u64, holder.home.roots.add(value)))
+            return settle_failure(pool, index)
+    return settle(pool, index, reinterpret(u64, pool.holder.home.roots.add(value)))
 
 
-def make_constant(holder: Class, index: int) -> Ref:
-    pool = holder.pool
+def make_constant(pool: ConstantPool, index: int) -> Ref:
+    holder = pool.holder
     match pool.tag_at(index):
         case Tag.STRING:
             return intern_text(pool.string_text_at(index))
         case Tag.METHOD_TYPE:
             return method_type(holder, pool.method_type_at(index))
         case Tag.METHOD_HANDLE:
-            return method_handle(holder, index)
+            return method_handle(pool, index)
         case _:
-            return dynamic_constant(holder, index)
+            return dynamic_constant(pool, index)
 
 
 def accessible_type(holder: Class, descriptor: str) -> Ref:
@@ -134,10 +134,10 @@ def method_type(holder: Class, descriptor: Symbol) -> Ref:
     return call_ref(FIND_TYPE.get(), result, types)
 
 
-def method_handle(holder: Class, index: int) -> Ref:
-    pool = holder.pool
+def method_handle(pool: ConstantPool, index: int) -> Ref:
+    holder = pool.holder
     member = pool.handle_member_index(index)
-    referenced = referenced_class(holder, member)
+    referenced = referenced_class(pool, member)
     name, descriptor, tag = pool.member_name_at(member), pool.member_descriptor_at(member), pool.tag_at(member)
     if tag != Tag.FIELD and referenced.is_interface != (tag == Tag.INTERFACE_METHOD):
         actual = "CONSTANT_MethodRef" if referenced.is_interface else "CONSTANT_InterfaceMethodRef"
@@ -154,26 +154,26 @@ def method_handle(holder: Class, index: int) -> Ref:
     return call_ref(LINK_HANDLE.get(), holder.mirror, kind, referenced.mirror, java_name, member_type)
 
 
-def dynamic_constant(holder: Class, index: int) -> Ref:
+def dynamic_constant(pool: ConstantPool, index: int) -> Ref:
     # A constant that is its own argument recurses here, without ever calling Java.
     if int(stack_pointer()) < int(current_thread().stack.native_limit):
         raise stack_overflow()
-    pool = holder.pool
+    holder = pool.holder
     bootstrap = pool.bootstrap_at(index)
-    handle = resolve_constant_object(holder, bootstrap.handle_index)
+    handle = resolve_constant_object(pool, bootstrap.handle_index)
     name = intern_text(pool.member_name_at(index).text)
     constant_type = accessible_type(holder, pool.member_descriptor_at(index).text)
-    arguments = bootstrap_arguments(holder, bootstrap)
+    arguments = bootstrap_arguments(pool, bootstrap)
     return call_ref(LINK_DYNAMIC.get(), holder.mirror, handle, name, constant_type, arguments)
 
 
-def bootstrap_arguments(holder: Class, bootstrap: Bootstrap) -> Ref:
+def bootstrap_arguments(pool: ConstantPool, bootstrap: Bootstrap) -> Ref:
     """Null for none, the argument itself if it is alone and cannot be mistaken for a list, or else an array."""
     if bootstrap.argument_count == 0:
         return NULL
     arguments = new_array(array_class_of(OBJECT.get()), bootstrap.argument_count)
     for position in range(bootstrap.argument_count):
-        argument = resolve_constant_object(holder, bootstrap_argument(bootstrap, position))
+        argument = resolve_constant_object(pool, bootstrap_argument(bootstrap, position))
         if bootstrap.argument_count == 1 and argument and not class_of(argument).is_array:
             return argument
         store_element(arguments, position, argument)

@@ -15,10 +15,10 @@ from samovar.lowlevel import (
     u64,
 )
 from samovar.spec.opcodes import Op
-from samovar.vm.agents.events import admit_agent_code, transformed
+from samovar.vm.agents.events import Transformation, admit_agent_code, transformed
 from samovar.vm.classfile.file import ClassFile, Origin
 from samovar.vm.classfile.members import Method, Trait
-from samovar.vm.classfile.parser import parse_class
+from samovar.vm.classfile.parser import copy_into, parse_class
 from samovar.vm.classfile.symbols import VOID_SIGNATURE, Symbol, intern, known_symbol
 from samovar.vm.exceptions import java_error
 from samovar.vm.launch.logs import outputs, write_log
@@ -54,8 +54,11 @@ def define_class(name: Symbol | None, loader: Loader, content: Span[u8], domain:
     with scratch_scope():
         expected_name = "" if name is None else name.text
         wanted = transformed(expected_name, loader, content, domain)
-        is_original = wanted.start == content.start
-        file = parse_class(wanted, loader.arena, origin_in(loader, is_from_jdk and is_original), expected_name)
+        is_original = wanted.content.start == content.start
+        if is_original:
+            file = parse_class(content, loader.arena, origin_in(loader, is_from_jdk), expected_name)
+        else:
+            file = parse_transformed(wanted, loader, expected_name)
         if loader.is_builtin and not is_from_jdk:
             note_definition(file.name.text, source)
         klass = derive_class(file, file.name, loader, domain)
@@ -76,6 +79,16 @@ def define_class(name: Symbol | None, loader: Loader, content: Span[u8], domain:
     if not is_original:
         admit_agent_code(klass)
     return klass
+
+
+def parse_transformed(wanted: Transformation, loader: Loader, expected_name: str) -> ClassFile:
+    """An agent's bytes are verified in any loader."""
+    origin = Origin.UNKNOWN if options.verify_other_classes else Origin.UNVERIFIED
+    origin |= Origin.PRIVILEGED if loader.is_privileged else Origin.UNKNOWN
+    file = parse_class(wanted.content, loader.arena, origin, expected_name)
+    if wanted.basis.start != wanted.content.start:
+        file.basis = copy_into(loader.arena, wanted.basis)
+    return file
 
 
 def parse_boot_class(name: Symbol, content: Span[u8], source: str) -> ClassFile:
@@ -147,6 +160,7 @@ def derive_class(file: ClassFile, name: Symbol, home: Home, domain: Ref) -> Clas
 def adopt_file(klass: Class, file: ClassFile) -> None:
     klass.file = file
     klass.pool = file.pool
+    file.pool.holder = klass
     klass.fields = file.fields
     klass.methods = file.methods
     klass.is_hidden = file.origin & Origin.HIDDEN != 0

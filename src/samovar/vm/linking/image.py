@@ -30,8 +30,9 @@ from samovar.lowlevel import (
     u32,
 )
 from samovar.vm.launch.options import options
+from samovar.vm.launch.refusals import fail_initialization
 from samovar.vm.linking.arena import Arena
-from samovar.vm.linking.libraries import function_in, not_found, open_library, refuse_to_start
+from samovar.vm.linking.libraries import function_in, not_found, open_library
 
 MAGIC = 0xCAFEDADA
 VERSION = 1 << 16
@@ -96,7 +97,7 @@ def map_index() -> None:
     start = libc.mmap(Address.null(), image.index_size, libc.PROT_READ, libc.MAP_PRIVATE, image.descriptor, 0)
     is_whole = libc.lseek(image.descriptor, 0, libc.SEEK_END) >= image.index_size and int(start) != libc.MAP_FAILED
     if header.magic != MAGIC or header.version != VERSION or not is_whole:
-        refuse_to_start(f"Cannot read the run-time image {image_path()}")
+        fail_initialization(f"Cannot read the run-time image {image_path()}")
     image.redirects = Span[i32](reinterpret(Ptr[i32], start + size_of(Header)), header.table_length)
     image.offsets = reinterpret(Ptr[u32], image.redirects.start + header.table_length)
     image.locations = start + size_of(Header) + tables_size
@@ -110,7 +111,7 @@ def open_through_library() -> None:
             opener = reinterpret(Open, function_in(image.library, "JIMAGE_Open"))
             image.handle = opener(c_string(image_path()), local_array(i32, 1))
     if not image.handle:
-        refuse_to_start(f"Cannot read the run-time image {image_path()}")
+        fail_initialization(f"Cannot read the run-time image {image_path()}")
 
 
 def read_from_image(module: str, class_name: str, arena: Arena | None) -> Span[u8]:
@@ -129,7 +130,7 @@ def read_from_image(module: str, class_name: str, arena: Arena | None) -> Span[u
     elif (
         libc.pread(image.descriptor, content, size, image.index_size + attribute_of(location, Attribute.OFFSET)) != size
     ):
-        refuse_to_start(f"Cannot read {class_name} from the run-time image {image_path()}")
+        fail_initialization(f"Cannot read {class_name} from the run-time image {image_path()}")
     return Span[u8](content, size)
 
 

@@ -118,7 +118,7 @@ def initialize_interfaces(klass: Class) -> None:
 
 
 def set_constant_value(field: Field) -> None:
-    pool, index, mirror = field.pool, field.constant_index, field.holder.mirror
+    pool, index, mirror = field.holder.pool, field.constant_index, field.holder.mirror
     match field.kind:
         case Kind.REFERENCE:
             string = intern_text(pool.string_text_at(index))

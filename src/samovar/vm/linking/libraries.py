@@ -2,28 +2,22 @@
 
 from __future__ import annotations
 
-from typing import NoReturn
-
-from samovar.lowlevel import Address, Span, libc, text_at, u8, write_text
+from samovar.lowlevel import Address, Span, libc, text_at, u8
 from samovar.vm.launch.options import options
-
-
-def refuse_to_start(reason: str) -> NoReturn:
-    write_text(libc.STDOUT, f"Error occurred during initialization of VM\n{reason}\n")
-    libc.exit_immediately(1)
+from samovar.vm.launch.refusals import fail_initialization
 
 
 def open_library(name: str) -> Address:
     library = libc.dlopen(f"{options.library_folder}/lib{name}.so", libc.RTLD_LAZY)
     if not library:
-        refuse_to_start(f"Unable to load the {name} library: {text_at(libc.dlerror())}")
+        fail_initialization(f"Unable to load the {name} library: {text_at(libc.dlerror())}")
     return library
 
 
 def function_in(library: Address, name: str) -> Address:
     function = libc.dlsym(library, name)
     if not function:
-        refuse_to_start(f"The JDK's libraries lack {name}")
+        fail_initialization(f"The JDK's libraries lack {name}")
     return function
 
 

@@ -38,7 +38,7 @@ def link_slowly(klass: Class) -> None:
     for interface in klass.interfaces:
         link_class(interface)
     with scratch_scope():
-        verify_class(klass)
+        verify_class(klass.file)
         if klass.value is not None or klass.has_special_places:
             check_constructors(klass)
         if superclass is not None and not klass.loader.is_boot and not klass.is_interface:

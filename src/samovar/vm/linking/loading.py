@@ -19,7 +19,13 @@ from samovar.vm.linking.arrays import MAX_DIMENSIONS, array_class_of, primitive_
 from samovar.vm.linking.classes import Class, Loader, Module, boot_loader, class_of_mirror, java_base
 from samovar.vm.linking.common import CLASS_LOADER
 from samovar.vm.linking.constraints import record_class
-from samovar.vm.linking.definition import IMAGE_SCHEME, define_boot_class, define_class, parse_boot_class
+from samovar.vm.linking.definition import (
+    IMAGE_SCHEME,
+    define_boot_class,
+    define_class,
+    parse_boot_class,
+    parse_transformed,
+)
 from samovar.vm.linking.failures import NO_CLASS_DEFINITION, stop_if_peeking
 from samovar.vm.linking.image import open_through_library, read_from_image
 from samovar.vm.linking.loaders import find_package, loader_object, package_name_of, recorded_class
@@ -146,9 +152,9 @@ def define_found(name: Symbol, content: Span[u8], source: str) -> Class | None:
     if not content.start:
         return None
     wanted = transformed(name.text, boot_loader, content, NULL)
-    if wanted.start == content.start:
+    if wanted.content.start == content.start:
         return define_boot_class(parse_boot_class(name, content, source), source)
-    klass = define_boot_class(parse_boot_class(name, wanted, ""), source)
+    klass = define_boot_class(parse_transformed(wanted, boot_loader, name.text), source)
     admit_agent_code(klass)
     return klass
 

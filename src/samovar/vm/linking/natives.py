@@ -152,7 +152,7 @@ def get_nest_members(klass: Class) -> Ref:
         members.append(host)
         for index in u2_list(host.file.nest_members):
             try:
-                member = resolve_class(host, index)
+                member = resolve_class(host.pool, index)
                 if nest_host(member) is host:
                     members.append(member)
             except Thrown:

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from samovar.lowlevel import Error, cold, inline, likely, reinterpret, scratch_scope, u64
 from samovar.spec.opcodes import Op
+from samovar.vm.classfile.constants import ConstantPool
 from samovar.vm.classfile.descriptors import source_type
 from samovar.vm.classfile.members import Field, Method
 from samovar.vm.classfile.symbols import Symbol
@@ -35,8 +36,8 @@ STRICT_FINALS_VERSION = 53  # From here on, only initializers may write final fi
 
 
 @inline
-def resolved_word(holder: Class, index: int) -> u64:
-    return (holder.pool.resolved + index).load_acquire()
+def resolved_word(pool: ConstantPool, index: int) -> u64:
+    return (pool.resolved + index).load_acquire()
 
 
 @inline
@@ -44,9 +45,9 @@ def is_success(word: u64) -> bool:
     return word != 0 and word & FAILED == 0
 
 
-def settle(holder: Class, index: int, word: u64) -> u64:
+def settle(pool: ConstantPool, index: int, word: u64) -> u64:
     """Record an outcome unless there is one, and give the one that stands. Raises if that is a failure."""
-    earlier = (holder.pool.resolved + index).compare_exchange(u64(0), word)
+    earlier = (pool.resolved + index).compare_exchange(u64(0), word)
     raise_if_failed(earlier)
     return earlier if earlier != 0 else word
 
@@ -57,52 +58,52 @@ def raise_if_failed(word: u64) -> None:
 
 
 @cold
-def settle_failure(holder: Class, index: int) -> u64:
+def settle_failure(pool: ConstantPool, index: int) -> u64:
     """Record the exception in flight if it is a LinkageError, and raise it, unless another thread has succeeded."""
     if not exception_is(LINKAGE):
         raise Thrown()
     error = take_exception()
-    word = settle(holder, index, reinterpret(u64, holder.home.roots.add(error)) | FAILED)
+    word = settle(pool, index, reinterpret(u64, pool.holder.home.roots.add(error)) | FAILED)
     if not is_success(word):
         raise throw(error)
     return word
 
 
 @inline
-def resolve_class(holder: Class, index: int) -> Class:
-    word = resolved_word(holder, index)
-    return reinterpret(Class, word if likely(is_success(word)) else resolve_class_slowly(holder, index))
+def resolve_class(pool: ConstantPool, index: int) -> Class:
+    word = resolved_word(pool, index)
+    return reinterpret(Class, word if likely(is_success(word)) else resolve_class_slowly(pool, index))
 
 
 @cold
-def resolve_class_slowly(holder: Class, index: int) -> u64:
-    raise_if_failed(resolved_word(holder, index))
+def resolve_class_slowly(pool: ConstantPool, index: int) -> u64:
+    raise_if_failed(resolved_word(pool, index))
     with scratch_scope():
         try:
-            klass = load_class(holder.pool.class_name_at(index), holder.loader)
-            check_class_access(holder, klass)
+            klass = load_class(pool.class_name_at(index), pool.holder.loader)
+            check_class_access(pool.holder, klass)
         except Thrown:
-            return settle_failure(holder, index)
-    return settle(holder, index, u64(klass.address))
+            return settle_failure(pool, index)
+    return settle(pool, index, u64(klass.address))
 
 
-def peek_class(holder: Class, index: int) -> Class | None:
+def peek_class(pool: ConstantPool, index: int) -> Class | None:
     try:
         with peeking():
-            return resolve_class(holder, index)
+            return resolve_class(pool, index)
     except Unresolved:
         return None
 
 
 def resolve_field(caller: Method, index: int, opcode: int) -> Field:
     """This does not initialize the field's class."""
-    holder = caller.holder
-    word = resolved_word(holder, index)
+    pool = caller.pool
+    word = resolved_word(pool, index)
     if word == 0:
-        word = resolve_field_slowly(holder, index)
+        word = resolve_field_slowly(pool, index)
     field = reinterpret(Field, word)
     if field.is_static != (opcode == Op.GETSTATIC or opcode == Op.PUTSTATIC):
-        raise wrong_field_kind_error(holder, index, field)
+        raise wrong_field_kind_error(pool, index, field)
     if field.is_final and (opcode == Op.PUTFIELD or opcode == Op.PUTSTATIC):
         check_final_update(caller, index, field)
     return field
@@ -116,19 +117,19 @@ def peek_field(caller: Method, index: int, opcode: int) -> Field | None:
         return None
 
 
-def referenced_class(holder: Class, index: int) -> Class:
+def referenced_class(pool: ConstantPool, index: int) -> Class:
     """The class that a reference to a member names."""
-    return resolve_class(holder, holder.pool.member_class_index(index))
+    return resolve_class(pool, pool.member_class_index(index))
 
 
 @cold
-def resolve_field_slowly(holder: Class, index: int) -> u64:
-    referenced = referenced_class(holder, index)
+def resolve_field_slowly(pool: ConstantPool, index: int) -> u64:
+    referenced = referenced_class(pool, index)
     with scratch_scope():
-        field = required_field(referenced, holder.pool.member_name_at(index), holder.pool.member_descriptor_at(index))
-        check_field_access(holder, referenced, field)
-        constrain_field(holder, field)
-    return settle(holder, index, reinterpret(u64, field))
+        field = required_field(referenced, pool.member_name_at(index), pool.member_descriptor_at(index))
+        check_field_access(pool.holder, referenced, field)
+        constrain_field(pool.holder, field)
+    return settle(pool, index, reinterpret(u64, field))
 
 
 def required_field(referenced: Class, name: Symbol, descriptor: Symbol) -> Field:
@@ -152,15 +153,15 @@ def constrain_field(accessor: Class, field: Field) -> None:
         )
 
 
-def field_text(holder: Class, index: int, field: Field) -> str:
-    return f"field {referenced_class(holder, index)}.{field.name}"
+def field_text(pool: ConstantPool, index: int, field: Field) -> str:
+    return f"field {referenced_class(pool, index)}.{field.name}"
 
 
 @cold
-def wrong_field_kind_error(holder: Class, index: int, field: Field) -> Error:
+def wrong_field_kind_error(pool: ConstantPool, index: int, field: Field) -> Error:
     with scratch_scope():
         expected = "non-static" if field.is_static else "static"
-        return refusal(INCOMPATIBLE_CHANGE, f"Expected {expected} {field_text(holder, index, field)}")
+        return refusal(INCOMPATIBLE_CHANGE, f"Expected {expected} {field_text(pool, index, field)}")
 
 
 def check_final_update(caller: Method, index: int, field: Field) -> None:
@@ -173,5 +174,5 @@ def check_final_update(caller: Method, index: int, field: Field) -> None:
         if holder is field.holder:
             place = f"method ({caller.name}) than the initializer method {'<clinit>' if field.is_static else '<init>'} "
         kind = "static" if field.is_static else "non-static"
-        target = field_text(holder, index, field)
+        target = field_text(caller.pool, index, field)
         raise refusal(ILLEGAL_ACCESS, f"Update to {kind} final {target} attempted from a different {place}")

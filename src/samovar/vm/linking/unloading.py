@@ -69,7 +69,7 @@ def unlist_dead_classes(loader: Loader, supertypes: Dict[Class, bool]) -> None:
             supertypes[superclass] = True
         for interface in klass.interfaces:
             supertypes[interface] = True
-        for method in klass.methods:
+        for method in klass.every_method():
             release_compilations(method)
             release_translation(method)
         CLASSES_UNLOADED.add(1 if klass.has_file else 0)
@@ -103,7 +103,7 @@ def clean_loader(loader: Loader) -> None:
         remove_dead_modules(package.exported_to)
         remove_dead_modules(package.module.reads)
     for klass in loader.defined_classes():
-        for method in klass.methods:
+        for method in klass.every_method():
             for site in profiled_sites(method):
                 if site.kind == SiteKind.TYPES:
                     remove_dead_rows(site.types)

@@ -1,7 +1,7 @@
 """The memory bean, the pools and their managers.
 
-The generations share one set of regions and have no fixed sizes, so the heap is one pool, with two collectors. Class
-metadata and compiled code are the other two. No pool has thresholds.
+The heap is two pools, the young regions and the old, which both collectors manage. Class metadata and compiled code are
+the other two.
 """
 
 from __future__ import annotations
@@ -15,15 +15,16 @@ from samovar.vm.code import cache as code_cache
 from samovar.vm.heap import usage
 from samovar.vm.heap.access import store_element
 from samovar.vm.heap.allocation import new_array
-from samovar.vm.heap.regions import REGION_SIZE
+from samovar.vm.heap.history import KEPT, Collection, Moment, log, now
 from samovar.vm.heap.roots import Root, global_roots
-from samovar.vm.heap.space import space as heap_space
 from samovar.vm.heap.strings import new_string
 from samovar.vm.interpreter.calls import construct
 from samovar.vm.launch.clock import NANOS_PER_MILLI
 from samovar.vm.launch.options import options
 from samovar.vm.linking import arena
+from samovar.vm.linking.arrays import array_class_of
 from samovar.vm.linking.classes import Class, boot_loader
+from samovar.vm.linking.common import OBJECT
 from samovar.vm.linking.known import KnownClass
 from samovar.vm.linking.loading import try_load_class
 from samovar.vm.management.runtime import MANAGEMENT
@@ -40,6 +41,8 @@ POOLS = "[Ljava/lang/management/MemoryPoolMXBean;"
 MANAGERS = "[Ljava/lang/management/MemoryManagerMXBean;"
 USAGE = "Ljava/lang/management/MemoryUsage;"
 
+INFO = KnownClass("com/sun/management/GcInfo")
+INFO_CONSTRUCTOR = f"(L{INFO_BUILDER};JJJ[{USAGE}[{USAGE}[Ljava/lang/Object;)V"
 USAGE_CLASS = KnownClass("java/lang/management/MemoryUsage")
 POOL_CLASS, MANAGER_CLASS, COLLECTOR_CLASS = KnownClass(POOL), KnownClass(MANAGER), KnownClass(COLLECTOR)
 POOL_ARRAY, MANAGER_ARRAY = KnownClass(POOLS), KnownClass(MANAGERS)
@@ -51,23 +54,25 @@ UNDEFINED = -1
 
 
 class Pool(IntEnum):
-    HEAP = 0
-    METADATA = 1
-    CODE = 2
+    YOUNG = 0
+    OLD = 1
+    METADATA = 2
+    CODE = 3
 
 
 class Manager(NamedTuple):
     name: str
-    pool: int
+    first_pool: int
+    end_pool: int
 
 
-POOL_NAMES = ("Heap", "Metaspace", "CodeCache")
-YOUNG_COLLECTOR = 0
+POOL_NAMES = ("samovar Eden Space", "samovar Old Gen", "Metaspace", "CodeCache")  # Monitoring tools know the endings.
+YOUNG_COLLECTOR, FULL_COLLECTOR = 0, 1
 ALL_MANAGERS = (
-    Manager("samovar Young", Pool.HEAP),
-    Manager("samovar Full", Pool.HEAP),
-    Manager("Metaspace Manager", Pool.METADATA),
-    Manager("CodeCacheManager", Pool.CODE),
+    Manager("samovar Young", Pool.YOUNG, Pool.METADATA),
+    Manager("samovar Full", Pool.YOUNG, Pool.METADATA),
+    Manager("Metaspace Manager", Pool.METADATA, Pool.CODE),
+    Manager("CodeCacheManager", Pool.CODE, len(POOL_NAMES)),
 )
 
 _pools = static_array(int, len(POOL_NAMES))  # Each bean's Root, once it is made.
@@ -81,10 +86,18 @@ def publish(slot: Ptr[int], bean: Ref) -> None:
         root.release()
 
 
+def is_heap(pool: int) -> bool:
+    return pool <= Pool.OLD
+
+
 def pool_bean(number: int) -> Ref:
     if not _pools[number]:
         name = new_string(POOL_NAMES[number])
-        bean = construct(POOL_CLASS.get(), "(Ljava/lang/String;ZJJ)V", name, number == Pool.HEAP, UNDEFINED, UNDEFINED)
+        # A threshold of zero is supported, and off.
+        threshold, after_collection = UNDEFINED if number == Pool.YOUNG else 0, 0 if is_heap(number) else UNDEFINED
+        bean = construct(
+            POOL_CLASS.get(), "(Ljava/lang/String;ZJJ)V", name, is_heap(number), threshold, after_collection
+        )
         POOL_NUMBER.set(bean, number)
         publish(_pools + number, bean)
     return reinterpret(Root, _pools[number]).get()
@@ -92,7 +105,7 @@ def pool_bean(number: int) -> Ref:
 
 def manager_bean(number: int) -> Ref:
     if not _managers[number]:
-        klass = collector_class() if ALL_MANAGERS[number].pool == Pool.HEAP else MANAGER_CLASS.get()
+        klass = collector_class() if number <= FULL_COLLECTOR else MANAGER_CLASS.get()
         bean = construct(klass, "(Ljava/lang/String;)V", new_string(ALL_MANAGERS[number].name))
         MANAGER_NUMBER.set(bean, number)
         publish(_managers + number, bean)
@@ -132,16 +145,16 @@ def all_managers() -> Ref:
 
 @native(MANAGER, "getMemoryPools0", f"(){POOLS}")
 def pools_of(manager: Ref) -> Ref:
-    pool = ALL_MANAGERS[MANAGER_NUMBER.get(manager)].pool
-    return pools_between(pool, pool + 1)
+    known = ALL_MANAGERS[MANAGER_NUMBER.get(manager)]
+    return pools_between(known.first_pool, known.end_pool)
 
 
 @native(POOL, "getMemoryManagers0", f"(){MANAGERS}")
 def managers_of(pool: Ref) -> Ref:
     first = end = 0
     for manager in ALL_MANAGERS:
-        first += 1 if manager.pool < POOL_NUMBER.get(pool) else 0
-        end += 1 if manager.pool <= POOL_NUMBER.get(pool) else 0
+        first += 1 if manager.end_pool <= POOL_NUMBER.get(pool) else 0
+        end += 1 if manager.first_pool <= POOL_NUMBER.get(pool) else 0
     return managers_between(first, end)
 
 
@@ -151,10 +164,6 @@ def new_usage(initial: int, used: int, committed: int, most: int) -> Ref:
     return construct(USAGE_CLASS.get(), "(JJJJ)V", initial, used, committed, most if most < 0 else max(most, committed))
 
 
-def heap_usage(used: int) -> Ref:
-    return new_usage(options.initial_heap, used, usage.committed_bytes(), usage.max_bytes())
-
-
 def code_bytes() -> int:
     return code_cache.cache.top - code_cache.memory if code_cache.cache.top else 0
 
@@ -162,37 +171,49 @@ def code_bytes() -> int:
 @native(MEMORY, "getMemoryUsage0", f"(Z){USAGE}")
 def memory_usage(_bean: Ref, of_heap: bool) -> Ref:
     if of_heap:
-        return heap_usage(usage.used_bytes())
+        return new_usage(options.initial_heap, usage.used_bytes(), usage.committed_bytes(), usage.max_bytes())
     return new_usage(0, arena.space.used + code_bytes(), 0, UNDEFINED)
+
+
+def used_at(pool: int, moment: Moment) -> int:
+    """No record is kept of the pools outside the heap, so they are as they are now."""
+    if is_heap(pool):
+        return moment.young_bytes if pool == Pool.YOUNG else moment.old_bytes
+    return arena.space.used if pool == Pool.METADATA else code_bytes()
+
+
+def usage_at(pool: int, moment: Moment) -> Ref:
+    """The free regions count as the old pool's."""
+    used = used_at(pool, moment)
+    if pool == Pool.OLD:
+        return new_usage(options.initial_heap, used, moment.committed_bytes - moment.young_bytes, usage.max_bytes())
+    return new_usage(0, used, 0, code_cache.CAPACITY if pool == Pool.CODE else UNDEFINED)
 
 
 @native(POOL, "getUsage0", f"(){USAGE}")
 def pool_usage(pool: Ref) -> Ref:
-    if POOL_NUMBER.get(pool) == Pool.HEAP:
-        return heap_usage(usage.used_bytes())
-    if POOL_NUMBER.get(pool) == Pool.METADATA:
-        return new_usage(0, arena.space.used, 0, UNDEFINED)
-    return new_usage(0, code_bytes(), 0, code_cache.CAPACITY)
+    return usage_at(POOL_NUMBER.get(pool), now())
 
 
 @native(POOL, "getPeakUsage0", f"(){USAGE}")
 def peak_usage(pool: Ref) -> Ref:
-    """The other pools only grow."""
-    if POOL_NUMBER.get(pool) == Pool.HEAP:
-        return heap_usage(min(heap_space.peak_used * REGION_SIZE, usage.max_bytes()))
-    return pool_usage(pool)
+    committed = now().committed_bytes
+    return usage_at(POOL_NUMBER.get(pool), Moment(0, log.young_peak, log.old_peak, committed))
 
 
 @native(POOL, "resetPeakUsage0", "()V")
 def reset_peak_usage(pool: Ref) -> None:
-    if POOL_NUMBER.get(pool) == Pool.HEAP:
-        heap_space.peak_used = heap_space.used
+    if POOL_NUMBER.get(pool) == Pool.YOUNG:
+        log.young_peak = 0
+    elif POOL_NUMBER.get(pool) == Pool.OLD:
+        log.old_peak = 0
 
 
 @native(POOL, "getCollectionUsage0", f"(){USAGE}")
-def usage_after_collection(_pool: Ref) -> Ref:
-    """Null is how a pool says that it does not keep this."""
-    return NULL
+def usage_after_collection(pool: Ref) -> Ref:
+    """Null is how a pool says that it is not collected."""
+    number = POOL_NUMBER.get(pool)
+    return usage_at(number, log.recent[(log.count - 1) % KEPT].after) if is_heap(number) else NULL
 
 
 @native(COLLECTOR, "getCollectionCount", "()J")
@@ -216,19 +237,39 @@ def extra_attribute_count(_builder: Ref, _collector: Ref) -> i32:
     "fillGcAttributeInfo",
     f"({COLLECTOR_BEAN}I[Ljava/lang/String;[C[Ljava/lang/String;)V",
 )
-@native(EXTENDED_COLLECTOR, "setNotificationEnabled", "(Lcom/sun/management/GarbageCollectorMXBean;Z)V")
-def do_nothing() -> None:
-    """The collectors have no attributes of their own, and say that they send no notifications."""
+def describe_extra_attributes() -> None:
+    """There are none."""
 
 
 @native(
     INFO_BUILDER,
     "getLastGcInfo0",
-    f"({COLLECTOR_BEAN}I[Ljava/lang/Object;[C[{USAGE}[{USAGE})Lcom/sun/management/GcInfo;",
+    f"({COLLECTOR_BEAN}I[Ljava/lang/Object;[C[{USAGE}[{USAGE})L{INFO.name};",
 )
-def last_collection() -> Ref:
-    """Null is how a collector says that it has no such record."""
-    return NULL
+def last_collection(builder: Ref, collector: Ref) -> Ref:
+    last = log.last_full if MANAGER_NUMBER.get(collector) == FULL_COLLECTOR else log.last_young
+    return new_collection_info(builder, last) if last.number > 0 else NULL
+
+
+def new_collection_info(builder: Ref, collection: Collection) -> Ref:
+    before, after = collection.before, collection.after
+    usages_before, usages_after, extras = (
+        usages_at(before),
+        usages_at(after),
+        new_array(array_class_of(OBJECT.get()), 0),
+    )
+    return construct(
+        INFO.get(), INFO_CONSTRUCTOR, builder, collection.number, before.millis, after.millis, usages_before,
+        usages_after, extras,
+    )  # fmt: skip
+
+
+def usages_at(moment: Moment) -> Ref:
+    usages = new_array(array_class_of(USAGE_CLASS.get()), len(POOL_NAMES))
+    for pool in range(len(POOL_NAMES)):
+        pool_use = usage_at(pool, moment)
+        store_element(usages, pool, pool_use)
+    return usages
 
 
 @native(MANAGEMENT, "getVerboseGC", "()Z")

@@ -27,6 +27,9 @@ SUPPORTED = tuple(
         "objectMonitorUsage",
         "synchronizerUsage",
         "threadAllocatedMemory",
+        "threadContentionMonitoring",
+        "gcNotification",
+        "remoteDiagnosticCommands",
     )
 )
 

@@ -4,26 +4,33 @@ from __future__ import annotations
 
 from enum import IntEnum
 
-from samovar.lowlevel import NULL, List, Ref, Struct, i32, libc, local, local_array, reinterpret, static
+from samovar.lowlevel import NULL, List, Ref, Struct, i32, libc, local, local_array, static
 from samovar.vm.heap.access import array_length, elements, load_element, store_element
 from samovar.vm.heap.allocation import new_array
 from samovar.vm.heap.census import find_instances
 from samovar.vm.heap.roots import Root, global_roots
 from samovar.vm.heap.usage import allocated_bytes, total_allocated_bytes
-from samovar.vm.interpreter.calls import call_ref, construct
-from samovar.vm.launch.clock import clock_nanos
-from samovar.vm.linking.classes import Class, class_of
+from samovar.vm.interpreter.calls import construct
+from samovar.vm.launch.clock import NANOS_PER_MILLI, clock_nanos, monotonic_nanos
+from samovar.vm.linking.classes import Class
 from samovar.vm.linking.known import KnownClass
-from samovar.vm.linking.subtypes import is_subtype
+from samovar.vm.management.contention import (
+    SYNCHRONIZER,
+    SYNCHRONIZER_OWNER,
+    awaited_object,
+    awaited_thread,
+    is_carrying,
+    is_deadlocked,
+    status_of,
+)
 from samovar.vm.management.runtime import MANAGEMENT
 from samovar.vm.natives.entry import native
-from samovar.vm.threads.held import NESTED
 from samovar.vm.threads.java_threads import STARTED, census, is_visible, live_java_threads
-from samovar.vm.threads.known import HOLDER, STATUS, THREAD, ThreadStatus, thread_of
+from samovar.vm.threads.known import THREAD_ID, thread_of, times_delays
 from samovar.vm.threads.safepoints import all_threads, stopped_world, world
-from samovar.vm.threads.thread import Activity, Thread, current_thread
-from samovar.vm.threads.virtual import ASIDE, Aside
-from samovar.vm.values import as_ref
+from samovar.vm.threads.thread import Activity, Delays, Thread, current_thread
+from samovar.vm.traces.backtraces import new_elements
+from samovar.vm.traces.surveys import Survey
 
 BEAN = "sun/management/ThreadImpl"
 INFOS = "[Ljava/lang/management/ThreadInfo;"
@@ -34,12 +41,6 @@ OBJECTS = "[Ljava/lang/Object;"
 INFO = KnownClass("java/lang/management/ThreadInfo")
 INFO_CONSTRUCTOR = f"(Ljava/lang/Thread;ILjava/lang/Object;Ljava/lang/Thread;JJJJ{TRACE}{OBJECTS}[I{OBJECTS})V"
 INFO_ARRAY, THREAD_ARRAY, OBJECT_ARRAY, INT_ARRAY = (KnownClass(name) for name in (INFOS, THREADS, OBJECTS, "[I"))
-THREAD_ID = THREAD.field("tid", "J")
-PARK_BLOCKER = THREAD.field("parkBlocker", "Ljava/lang/Object;")
-GET_STACK_TRACE = THREAD.method("getStackTrace", f"(){TRACE}")
-COPY_OF = KnownClass("java/util/Arrays").method("copyOf", f"({OBJECTS}I){OBJECTS}")
-SYNCHRONIZER = KnownClass("java/util/concurrent/locks/AbstractOwnableSynchronizer")
-SYNCHRONIZER_OWNER = SYNCHRONIZER.field("exclusiveOwnerThread", "Ljava/lang/Thread;")
 
 UNKNOWN = -1
 RUNNING_NATIVE_CODE = 0x40_0000  # Added to a thread's status.
@@ -109,6 +110,24 @@ def switch_allocation(is_on: bool) -> None:
     _switches.allocated_bytes = is_on
 
 
+@native(MANAGEMENT, "isThreadContentionMonitoringEnabled", "()Z")
+def measures_contention(_bean: Ref) -> bool:
+    return times_delays.value
+
+
+@native(BEAN, "setThreadContentionMonitoringEnabled0", "(Z)V")
+def switch_contention(is_on: bool) -> None:
+    times_delays.value = is_on
+
+
+@native(BEAN, "resetContentionTimes0", "(J)V")
+def reset_contention(_every_thread: int) -> None:
+    with world.lock:
+        for thread in all_threads():
+            thread.entering.nanos = 0
+            thread.waiting.nanos = 0
+
+
 @native(BEAN, "getTotalThreadAllocatedMemory", "()J")
 def allocated_by_all() -> int:
     return total_allocated_bytes()
@@ -155,38 +174,6 @@ declare_measure("getThreadUserCpuTime", Quantity.USER_TIME)
 declare_measure("getThreadAllocatedMemory", Quantity.ALLOCATED_BYTES)
 
 
-def is_carrying(thread: Thread) -> bool:
-    """A carrier is shown as waiting for its virtual thread, as on an object that the virtual thread owns."""
-    return thread.object != thread.carrier
-
-
-def status_of(thread: Thread) -> int:
-    return ThreadStatus.WAITING if is_carrying(thread) else STATUS.get(HOLDER.get(thread.carrier))
-
-
-def is_parked(thread: Thread) -> bool:
-    return status_of(thread) == ThreadStatus.PARKED or status_of(thread) == ThreadStatus.TIMED_PARKED
-
-
-def awaited_object(thread: Thread) -> Ref:
-    if is_carrying(thread):
-        return thread.object
-    return PARK_BLOCKER.get(thread.carrier) if is_parked(thread) else thread.blocker
-
-
-def awaited_thread(thread: Thread, synchronizer_class: Class) -> Ref:
-    """The owner of what the thread waits for, if it has one. The world is stopped."""
-    awaited = awaited_object(thread)
-    if not awaited or is_carrying(thread):
-        return awaited
-    if is_parked(thread):
-        return SYNCHRONIZER_OWNER.get(awaited) if is_subtype(class_of(awaited), synchronizer_class) else NULL
-    for owner in all_threads():
-        if owner.held.newest(awaited) and owner.blocker != awaited:  # A waiter keeps its entries.
-            return owner.object
-    return NULL
-
-
 def array_of_roots(array_class: Class, roots: List[Root]) -> Ref:
     """It releases the roots."""
     try:
@@ -213,23 +200,16 @@ def synchronizers_owned(java_thread: Ref, synchronizers: Ref) -> Ref:
         return array_of_roots(OBJECT_ARRAY.get(), owned)
 
 
-def gather_monitors(thread: Thread, found: List[Root]) -> None:
-    """Those of the platform thread, newest first. It sets them aside while it carries a virtual thread."""
-    if not is_carrying(thread):
-        for position in reversed(range(1, thread.held.count + 1)):
-            entry = thread.held.bottom[position]
-            if not entry & NESTED and as_ref(entry) != thread.blocker:
-                found.append(global_roots.add(as_ref(entry)))
-    elif (aside := reinterpret(Aside | None, ASIDE.get(thread.carrier))) is not None:
-        for stored in reversed(aside.locks):
-            if not stored.is_nested:
-                found.append(global_roots.add(stored.object.get()))
+def millis_of(delays: Delays) -> int:
+    if not times_delays.value:
+        return UNKNOWN
+    return (delays.nanos + (monotonic_nanos() - delays.since if delays.since else 0)) // NANOS_PER_MILLI
 
 
 def describe_thread(java_thread: Ref, depth: int, with_monitors: bool, synchronizers: Ref) -> Ref:
-    """A ThreadInfo, or NULL if the thread has ended. Frames hold no lock records, so a monitor's depth is unknown."""
+    """A ThreadInfo, or NULL if the thread has ended."""
     synchronizer_class = SYNCHRONIZER.get()
-    with local(List[Root]) as held:
+    with local(Survey) as survey:
         with stopped_world():
             thread = thread_of(java_thread) if java_thread else None
             if thread is None:
@@ -237,21 +217,27 @@ def describe_thread(java_thread: Ref, depth: int, with_monitors: bool, synchroni
             status = status_of(thread) | (RUNNING_NATIVE_CODE if thread.activity[0] == Activity.NATIVE else 0)
             awaited = awaited_object(thread)
             owner = awaited_thread(thread, synchronizer_class)
-            blocked = thread.blocked_count
-            waited = thread.waited_count
-            if with_monitors:
-                gather_monitors(thread, held)
-        monitors = array_of_roots(OBJECT_ARRAY.get(), held)
-    depths = new_array(INT_ARRAY.get(), array_length(monitors))
-    for index in range(array_length(depths)):
-        elements(i32, depths)[index] = UNKNOWN
-    trace = call_ref(GET_STACK_TRACE.get(), java_thread)
-    if 0 <= depth < array_length(trace):
-        trace = call_ref(COPY_OF.get(), trace, depth)
+            blocked, blocked_millis = thread.entering.count, millis_of(thread.entering)
+            waited, waited_millis = thread.waiting.count, millis_of(thread.waiting)
+            if depth != 0 or with_monitors:
+                survey.take(java_thread, with_monitors)
+                survey.forget(NULL if is_carrying(thread) else thread.blocker)
+        frames = survey.frames.span[:depth] if 0 <= depth < len(survey.frames) else survey.frames.span
+        trace = new_elements(frames)
+        count = 0
+        for monitor in survey.monitors:
+            count += 1 if monitor.depth < len(frames) else 0
+        monitors, depths = new_array(OBJECT_ARRAY.get(), count), new_array(INT_ARRAY.get(), count)
+        count = 0
+        for monitor in survey.monitors:
+            if monitor.depth < len(frames):
+                store_element(monitors, count, monitor.object.get())
+                elements(i32, depths)[count] = monitor.depth
+                count += 1
     owned = synchronizers_owned(java_thread, synchronizers)
     return construct(
-        INFO.get(), INFO_CONSTRUCTOR, java_thread, status, awaited, owner, blocked, UNKNOWN, waited, UNKNOWN,
-        trace, monitors, depths, owned,
+        INFO.get(), INFO_CONSTRUCTOR, java_thread, status, awaited, owner, blocked, blocked_millis, waited,
+        waited_millis, trace, monitors, depths, owned,
     )  # fmt: skip
 
 
@@ -284,20 +270,6 @@ def dump_threads(ids: Ref, with_monitors: bool, with_synchronizers: bool, depth:
         info = describe_thread(java_thread, depth, with_monitors, synchronizers)
         store_element(infos, index, info)
     return infos
-
-
-def is_deadlocked(start: Thread, through_synchronizers: bool, synchronizer_class: Class) -> bool:
-    """Whether following the owners of the locks that threads wait to take leads back to `start`."""
-    thread = start
-    for _ in range(census.live):
-        if status_of(thread) != ThreadStatus.BLOCKED and not (through_synchronizers and is_parked(thread)):
-            return False
-        owner = awaited_thread(thread, synchronizer_class)
-        following = thread_of(owner) if owner else None
-        if following is None or following is start:
-            return following is not None
-        thread = following
-    return False
 
 
 def deadlocked_threads(through_synchronizers: bool) -> Ref:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from samovar.lowlevel import Address, build_time, libc, panic, reinterpret, text_at, variable
+from samovar.vm.agents.prefixes import wrapper_of
 from samovar.vm.classfile.members import Method
 from samovar.vm.exceptions import java_error
 from samovar.vm.heap.strings import new_string, string_char, string_length
@@ -106,12 +107,18 @@ def find_in_java_library(symbol: str) -> Address:
         return libc.dlsym(load_java_library(), symbol)
 
 
+def find_by_name(method: Method, name: str) -> Address:
+    short_name = f"Java_{mangled(method.holder.name.text)}_{mangled(name)}"
+    descriptor = method.descriptor.text
+    return find_symbol(method, short_name) or find_symbol(
+        method, f"{short_name}__{mangled(descriptor[1 : descriptor.rfind(')')])}"
+    )
+
+
 def find_native_function(method: Method) -> Address:
-    short_name = f"Java_{mangled(method.holder.name.text)}_{mangled(method.name.text)}"
-    function = find_symbol(method, short_name)
-    if not function:
-        descriptor = method.descriptor.text
-        function = find_symbol(method, f"{short_name}__{mangled(descriptor[1 : descriptor.rfind(')')])}")
+    function = find_by_name(method, method.name.text)
+    if not function and (wrapper := wrapper_of(method)) is not None:
+        function = find_by_name(method, wrapper.name.text)
     if not function:
         raise java_error("java/lang/UnsatisfiedLinkError", f"'{method_text(method)}'")
     return function

@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from samovar.lowlevel import (
     NULL,
+    Const,
     List,
     Ref,
     Struct,
+    build_time,
     full_fence,
+    inline,
     libc,
     local,
     reinterpret,
@@ -22,12 +27,13 @@ from samovar.vm.heap.roots import Root, global_roots
 from samovar.vm.heap.strings import new_string, string_text
 from samovar.vm.interpreter.calls import call, call_virtual, construct
 from samovar.vm.launch.options import options
+from samovar.vm.launch.refusals import warn
 from samovar.vm.launch.statistics import counter
 from samovar.vm.linking.arrays import array_class_of
 from samovar.vm.linking.classes import class_of
 from samovar.vm.linking.known import KnownClass
 from samovar.vm.threads.known import DAEMON, HOLDER, NAME, RECORD, STACK_SIZE, THREAD, ThreadStatus, set_status
-from samovar.vm.threads.lifecycle import prepare_thread, set_os_name
+from samovar.vm.threads.lifecycle import prepare_thread, set_os_name, start_vm_thread
 from samovar.vm.threads.monitors import lock, unlock_everything
 from samovar.vm.threads.safepoints import all_threads, world
 from samovar.vm.threads.thread import Thread, current_thread
@@ -102,6 +108,28 @@ def create_attached_thread(name: str, group: Ref, is_daemon: bool) -> None:
     call(constructor, java_thread, group if group else census.main_group.get(), java_name)
     DAEMON.set(HOLDER.get(java_thread), is_daemon)
     count_in(thread, is_daemon)
+
+
+@inline
+def start_service_thread(name: Const[str], body: Const[Callable[[], None]]) -> None:
+    """A daemon of the system group, for work of the VM's that calls Java."""
+    if not start_vm_thread(name, as_service(name, body)):
+        warn(f"cannot start the thread {name}")
+
+
+@build_time
+def as_service(name: str, body: Callable[[], None]) -> Callable[[], None]:
+    def serve() -> None:
+        try:
+            create_attached_thread(name, census.system_group.get(), True)
+        except Thrown:
+            warn(f"{class_of(take_exception())} while starting the thread {name}")
+            return
+        body()
+        end_java_thread(current_thread())
+
+    serve.__name__ = serve.__qualname__ = f"start_{body.__name__}"
+    return serve
 
 
 def start_java_thread(java_thread: Ref) -> None:

@@ -6,13 +6,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import IntEnum
 
-from samovar.lowlevel import NULL, Ref, full_fence, i32, reinterpret, u8
+from samovar.lowlevel import NULL, Ref, full_fence, i32, reinterpret, u8, variable
 from samovar.vm.heap.access import field_at
+from samovar.vm.launch.clock import monotonic_nanos
 from samovar.vm.linking.known import KnownClass
 from samovar.vm.threads.thread import Thread
 
 THREAD = KnownClass("java/lang/Thread")
 RECORD = THREAD.field("eetop", "J")  # The Thread record's address, while the thread is alive.
+THREAD_ID = THREAD.field("tid", "J")
+PARK_BLOCKER = THREAD.field("parkBlocker", "Ljava/lang/Object;")
 NAME = THREAD.field("name", "Ljava/lang/String;")
 INTERRUPTED = THREAD.field("interrupted", "Z")
 HOLDER = THREAD.field("holder", "Ljava/lang/Thread$FieldHolder;")
@@ -22,6 +25,8 @@ STACK_SIZE = FIELD_HOLDER.field("stackSize", "J")
 PRIORITY = FIELD_HOLDER.field("priority", "I")
 DAEMON = FIELD_HOLDER.field("daemon", "Z")
 STATUS = FIELD_HOLDER.field("threadStatus", "I")
+
+times_delays = variable(bool, False)
 
 
 class ThreadStatus(IntEnum):
@@ -50,6 +55,10 @@ def set_status(java_thread: Ref, status: ThreadStatus) -> None:
 
 @contextmanager
 def showing_status(thread: Thread, status: ThreadStatus, blocker: Ref) -> Iterator[None]:
+    delays = thread.entering if status == ThreadStatus.BLOCKED else thread.waiting
+    delays.count += 1
+    if times_delays.value:
+        delays.since = monotonic_nanos()
     thread.blocker = blocker
     set_status(thread.carrier, status)
     try:
@@ -57,6 +66,9 @@ def showing_status(thread: Thread, status: ThreadStatus, blocker: Ref) -> Iterat
     finally:
         set_status(thread.carrier, ThreadStatus.RUNNABLE)
         thread.blocker = NULL
+        if delays.since:
+            delays.nanos += monotonic_nanos() - delays.since
+            delays.since = 0
 
 
 def is_interrupted(java_thread: Ref) -> bool:

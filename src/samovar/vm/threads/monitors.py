@@ -135,7 +135,6 @@ def take_or_line_up(waiter: Waiter, obj: Ref) -> bool:
 
 
 def sleep_until_taken(thread: Thread, waiter: Waiter, obj: Ref) -> None:
-    thread.blocked_count += 1
     with showing_status(thread, ThreadStatus.BLOCKED, obj):
         while not take_or_line_up(waiter, obj):
             while waiter.is_in(Phase.ENTERING):

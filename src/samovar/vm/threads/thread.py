@@ -39,6 +39,14 @@ class Activity(IntEnum):
     NATIVE = 2
 
 
+class Delays(Struct):
+    """They are timed only while a program asks for that."""
+
+    count: int
+    nanos: int
+    since: int  # The clock at the start of one that is being timed, or zero.
+
+
 class Thread(Struct):
     """Records are reused and never freed, so waking a thread that has just ended is only a spurious wake-up."""
 
@@ -61,8 +69,8 @@ class Thread(Struct):
     blocker: Ref  # The object whose monitor it is entering or waiting on.
     lock_spinner: Inline[Spinner]
     park_spinner: Inline[Spinner]
-    blocked_count: int
-    waited_count: int
+    entering: Inline[Delays]  # For a monitor that another thread held.
+    waiting: Inline[Delays]  # In `wait`, `sleep` or `park`.
 
     hash_seed: u32
     is_daemon: bool

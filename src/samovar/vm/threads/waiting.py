@@ -73,7 +73,6 @@ def wait(obj: Ref, millis: int) -> None:
     if waiter is None and take_interrupt(thread.carrier):
         raise interrupted("")
     deadline = monotonic_nanos() + nanos_in(millis) if millis != 0 else FOREVER
-    thread.waited_count += 1
     with showing_status(thread, ThreadStatus.TIMED_WAITING if millis != 0 else ThreadStatus.WAITING, obj):
         if waiter is None:
             waiter = join_queue(obj, thread, False)
@@ -134,7 +133,6 @@ def notify_all(obj: Ref) -> None:
 def sleep(nanos: int) -> None:
     thread = current_thread()
     deadline = monotonic_nanos() + min(nanos, LONGEST_WAIT)
-    thread.waited_count += 1
     with showing_status(thread, ThreadStatus.SLEEPING, NULL):
         if nanos == 0:
             with blocked():
@@ -160,6 +158,5 @@ def park(is_absolute: bool, time: int) -> None:
     nanos = nanos_until(time) if is_absolute else min(time, LONGEST_WAIT)
     if (is_timed and nanos <= 0) or spin_for(thread, thread.permit):
         return
-    thread.waited_count += 1
     with showing_status(thread, ThreadStatus.TIMED_PARKED if is_timed else ThreadStatus.PARKED, NULL), blocked():
         thread.permit.park(nanos if is_timed else FOREVER)

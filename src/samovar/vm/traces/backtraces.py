@@ -131,8 +131,12 @@ def _capture(throwable: Ref, limit: int) -> Span[u64]:
     return Span[u64](entries, count)
 
 
+def depth_limit() -> int:
+    return MAX_DEPTH.value if MAX_DEPTH.value > 0 else 1 << 30
+
+
 def fill_backtrace(throwable: Ref) -> None:
-    entries = _capture(throwable, MAX_DEPTH.value if MAX_DEPTH.value > 0 else 1 << 30)
+    entries = _capture(throwable, depth_limit())
     holder_count = 0
     for _ in _holders(entries):
         holder_count += 1

@@ -2,39 +2,26 @@
 
 from __future__ import annotations
 
-from samovar.lowlevel import NULL, List, Ref, local, u64
+from samovar.lowlevel import NULL, Ref, local
 from samovar.vm.exceptions import java_error
 from samovar.vm.heap.access import array_length, load_element, store_element
 from samovar.vm.heap.allocation import new_array
-from samovar.vm.interpreter.walk import frames_of
 from samovar.vm.linking.arrays import array_class_of
 from samovar.vm.natives.entry import native
-from samovar.vm.threads.safepoints import all_threads, stopped_world
-from samovar.vm.threads.thread import Thread
-from samovar.vm.traces.backtraces import ELEMENT, MAX_DEPTH, is_shown, new_elements, packed
-
-
-def _runner_of(java_thread: Ref) -> Thread | None:
-    for thread in all_threads():
-        if thread.object == java_thread or thread.carrier == java_thread:
-            return thread
-    return None
+from samovar.vm.threads.safepoints import stopped_world
+from samovar.vm.traces.backtraces import ELEMENT, depth_limit, new_elements
+from samovar.vm.traces.surveys import Survey, runner_of
 
 
 @native("java/lang/Thread", "getStackTrace0", "()Ljava/lang/Object;")
 def stack_trace_of(java_thread: Ref) -> Ref:
     """Null if the thread is not running."""
-    with local(List[u64]) as entries:
+    with local(Survey) as survey:
         with stopped_world():
-            thread = _runner_of(java_thread)
-            if thread is None:
+            if runner_of(java_thread) is None:
                 return NULL
-            for frame in frames_of(thread, java_thread):
-                if is_shown(frame.method):
-                    entries.append(packed(frame))
-                if len(entries) == MAX_DEPTH.value > 0:
-                    break
-        return new_elements(entries.span)
+            survey.take(java_thread, with_monitors=False)
+        return new_elements(survey.frames.span[: min(len(survey.frames), depth_limit())])
 
 
 @native("java/lang/Thread", "dumpThreads", "([Ljava/lang/Thread;)[[Ljava/lang/StackTraceElement;")

@@ -10,7 +10,7 @@ from samovar.lowlevel import Inline, List, Ptr, Span, Struct, cold, inline, u32,
 from samovar.spec.layout import Kind
 from samovar.vm.classfile.constants import ConstantPool, Tag
 from samovar.vm.classfile.descriptors import kind_of, parameters, result_of, signature_of
-from samovar.vm.classfile.file import class_name_in
+from samovar.vm.classfile.file import ClassFile
 from samovar.vm.classfile.members import Member, Method
 from samovar.vm.classfile.symbols import JAVA_LANG_OBJECT, Symbol, known_symbol
 from samovar.vm.classfile.verifier.types import (
@@ -39,6 +39,7 @@ THROWABLE = known_symbol("java/lang/Throwable")
 
 class Context(Struct):
     klass: Class
+    file: ClassFile  # The class's own, or one that is to replace it.
     pool: ConstantPool
     method: Method
     bci: int
@@ -81,7 +82,7 @@ class Context(Struct):
 
     def class_type(self, index: int) -> Type:
         self.expect(index, Tag.CLASS)
-        return named(class_name_in(self.klass, index))
+        return named(self.file.class_name_at(index))
 
     def member_types(self, index: int) -> Span[Type]:
         """A member's parameter types, then its own type or its result's. They last until the next call."""

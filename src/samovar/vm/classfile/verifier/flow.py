@@ -20,7 +20,7 @@ def check_jumps(state: State) -> None:
 
 def check_switch(state: State) -> None:
     code, bci = state.code, state.bci
-    if state.klass.file.major_version < JAVA_7:
+    if state.file.major_version < JAVA_7:
         for position in range(bci + 1, align_up(bci + 1, 4)):
             state.require(code[position] == 0, "Nonzero padding byte in lookupswitch or tableswitch")
     for case in range(1, case_count(code, bci)):

@@ -47,7 +47,7 @@ def check_field_access(state: State, op: Op, index: int) -> None:
 def _check_put_receiver(state: State, owner: Type, index: int) -> None:
     """A constructor may set its own class's fields before it calls another."""
     receiver = state.pop_word()
-    file = state.klass.file
+    file = state.file
     field = file.declared_field(state.pool.member_name_at(index), state.pool.member_descriptor_at(index))
     if field is not None:
         if receiver == UNINITIALIZED_THIS and owner == state.this_type:
@@ -97,13 +97,13 @@ def _check_operands(state: State, op: Op, index: int) -> None:
         state.expect(index, Tag.INVOKE_DYNAMIC)
         state.require(u2_at(extra) == 0, "Third and fourth operand bytes of invokedynamic must be zero")
     else:
-        may_name_interface = op != Op.INVOKEVIRTUAL and state.klass.file.major_version >= JAVA_8
+        may_name_interface = op != Op.INVOKEVIRTUAL and state.file.major_version >= JAVA_8
         if not (may_name_interface and state.pool.has(index, Tag.INTERFACE_METHOD)):
             state.expect(index, Tag.METHOD)
 
 
 def _is_this_or_super(state: State, owner: Type) -> bool:
-    return owner == state.this_type or name_of(owner) is state.klass.file.super_name
+    return owner == state.this_type or name_of(owner) is state.file.super_name
 
 
 def _check_special_owner(state: State, owner: Type) -> None:
@@ -123,7 +123,7 @@ def _check_construction(state: State, owner: Type, index: int) -> None:
     state.require(is_uninitialized(receiver), "Bad operand type when invoking <init>")
     if receiver == UNINITIALIZED_THIS:
         state.require(_is_this_or_super(state, owner), "Bad <init> method call")
-        unset = strict_fields.first_outside(state.klass.file, state.unset, Ptr[bool].null())
+        unset = strict_fields.first_outside(state.file, state.unset, Ptr[bool].null())
         if unset is not None and owner != state.this_type:
             raise state.error(f"Strict field {unset.name} is not set before super()")
         check_throws(state)

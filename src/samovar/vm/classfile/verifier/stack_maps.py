@@ -42,7 +42,7 @@ def initial_frame(state: State) -> Frame:
         constructing = state.method.is_constructor and state.klass.name is not JAVA_LANG_OBJECT
         _add_local(frame, UNINITIALIZED_THIS if constructing else state.this_type)
         if constructing:
-            frame.unset = strict_fields.strict_fields(state.klass.file)
+            frame.unset = strict_fields.strict_fields(state.file)
     for parameter in parameters(state.method.descriptor.text):
         _add_local(frame, types.type_of(parameter))
     return frame
@@ -90,7 +90,7 @@ class Table(Struct):
     def next_frame(self, previous: Frame) -> Frame:
         """While `this` is uninitialized, a frame that does not list its unset fields has those of the one before."""
         form = self.number(1)
-        is_early_larval = form == Form.EARLY_LARVAL and self.state.klass.file.has_value_encoding
+        is_early_larval = form == Form.EARLY_LARVAL and self.state.file.has_value_encoding
         unset = self.read_unset() if is_early_larval else previous.unset
         frame = self.read_frame(self.number(1) if is_early_larval else form, previous)
         if frame.this_uninitialized:
@@ -100,7 +100,7 @@ class Table(Struct):
         return frame
 
     def read_unset(self) -> strict_fields.Unset:
-        file, pool = self.state.klass.file, self.state.pool
+        file, pool = self.state.file, self.state.pool
         unset = strict_fields.no_fields(file)
         for _ in range(self.number(2)):
             index = self.number(2)

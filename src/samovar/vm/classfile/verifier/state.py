@@ -156,7 +156,7 @@ class State(Context):
                 return False
         if not all(self.is_assignable(stack[index], frame.stack[index]) for index in range(depth)):
             return False
-        if first_outside(self.klass.file, self.unset, frame.unset) is not None:
+        if first_outside(self.file, self.unset, frame.unset) is not None:
             return False
         return frame.this_uninitialized or not self.this_uninitialized
 

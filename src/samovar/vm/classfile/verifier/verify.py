@@ -6,7 +6,7 @@ from samovar.lowlevel import local, scratch_array, scratch_scope, u8, u32
 from samovar.spec.opcodes import Op
 from samovar.vm.classfile.bytecode import falls_through, next_bci, operation_at
 from samovar.vm.classfile.descriptors import result_of
-from samovar.vm.classfile.file import Origin
+from samovar.vm.classfile.file import ClassFile, Origin
 from samovar.vm.classfile.members import Method
 from samovar.vm.classfile.verifier.flow import check_throws
 from samovar.vm.classfile.verifier.inference import verify_by_inference
@@ -17,39 +17,41 @@ from samovar.vm.classfile.verifier.structure import check_handlers, check_variab
 from samovar.vm.classfile.verifier.types import Type, type_of
 from samovar.vm.classfile.versions import JAVA_6
 from samovar.vm.exceptions import Thrown, take_exception, throw
-from samovar.vm.linking.classes import Class, class_of
+from samovar.vm.linking.classes import class_of
 
 
-def verify_class(klass: Class) -> None:
+def verify_class(file: ClassFile) -> None:
     """Raise VerifyError, ClassFormatError, or what loading another class raised. Trusted classes pass unread."""
-    if klass.file.origin & (Origin.TRUSTED | Origin.UNVERIFIED):
+    if file.origin & (Origin.TRUSTED | Origin.UNVERIFIED):
         return
     with scratch_scope():
-        if klass.file.major_version < JAVA_6:
-            verify_by_inference(klass)
+        if file.major_version < JAVA_6:
+            verify_by_inference(file)
         else:
-            _verify_by_type_checking(klass)
+            _verify_by_type_checking(file)
 
 
-def _verify_by_type_checking(klass: Class) -> None:
-    state = local(State, klass=klass, pool=klass.pool, descriptor_ends=scratch_array(u32, klass.pool.count))
+def _verify_by_type_checking(file: ClassFile) -> None:
+    state = local(
+        State, klass=file.pool.holder, file=file, pool=file.pool, descriptor_ends=scratch_array(u32, file.pool.count)
+    )
     with state.descriptor_types:
         try:
-            for method in klass.file.methods:
+            for method in file.methods:
                 if method.code:
                     with scratch_scope():
                         _check_method(state, method)
         except Thrown:
-            if not state.rejected or klass.file.major_version > JAVA_6:
+            if not state.rejected or file.major_version > JAVA_6:
                 raise
-            _fail_over(klass)
+            _fail_over(file)
 
 
-def _fail_over(klass: Class) -> None:
+def _fail_over(file: ClassFile) -> None:
     """Stack maps are optional in version 50, so inference decides. If both agree, the first message is the clearer."""
     first = take_exception()
     try:
-        verify_by_inference(klass)
+        verify_by_inference(file)
     except Thrown:
         second = take_exception()
         raise throw(first if class_of(first) is class_of(second) else second) from None

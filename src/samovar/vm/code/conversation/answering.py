@@ -70,7 +70,7 @@ def ask(question: int, subject: int, first: int, second: int) -> None:
         case Question.WELL_KNOWN:
             answer.add_class(CLASS.peek() if first == WellKnown.CLASS else primitive_array_class(Kind(first)))
         case Question.CLASS:
-            answer.add_class_if_known(peek_class(handles.klass(subject), first))
+            answer.add_class_if_known(peek_class(handles.klass(subject).pool, first))
         case Question.ARRAY_CLASS:
             answer.add_class_if_known(handles.klass(subject).array_class)
         case Question.INITIALIZING if handles.klass(subject).state == State.INITIALIZING:
@@ -156,10 +156,10 @@ def tell_constant(holder: Class, index: int) -> None:
     elif tag == Tag.LONG or tag == Tag.DOUBLE:
         tell_number(Kind.LONG if tag == Tag.LONG else Kind.DOUBLE, pool.long_at(index))
     elif tag == Tag.CLASS:
-        klass = peek_class(holder, index)
+        klass = peek_class(holder.pool, index)
         if klass is not None:
             tell_object(klass.mirror)
-    elif (root := peek_constant(holder, index)) is not None:
+    elif (root := peek_constant(holder.pool, index)) is not None:
         kind = kind_of(pool.member_descriptor_at(index).text) if tag == Tag.DYNAMIC else Kind.REFERENCE
         if tag == Tag.DYNAMIC and is_saving() and not holder.loader.is_boot:
             answer.add_object(root.get())

@@ -29,6 +29,7 @@ class Handles(Struct):
         if klass is None:
             return 0
         mention(klass.home)
+        klass.is_known_to_compiler = True
         known = self.by_address.get_or(klass.address, 0)
         if known:
             return known
@@ -42,7 +43,7 @@ class Handles(Struct):
         if method is None:
             return 0
         self.of_class(method.holder)
-        entry = reinterpret(int, method) | METHOD_TAG
+        entry = reinterpret(int, method.current) | METHOD_TAG
         return self.by_address.get_or(entry, 0) or self._add(entry)
 
     def of_object(self, ref: Ref) -> int:

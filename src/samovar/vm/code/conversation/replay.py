@@ -36,10 +36,10 @@ def record_assumption(code: CompiledCode, question: int, subject: int, operand: 
         assume_call_site_target(code, handles.object(subject))
 
 
-def check_and_install(compiled: Compiled, method: Method, bci: int) -> Verdict:
+def check_and_install(compiled: Compiled, method: Method, bci: int, era: int) -> Verdict:
     name_count, facts = len(compiled.name_words), compiled.fact_words
     with dependencies.lock, scratch_scope():
-        if not all(still_holds(fact) for fact in facts_in(facts)):
+        if era != dependencies.era or not all(still_holds(fact) for fact in facts_in(facts)):
             return Verdict.DISAGREES
         names = Span[u64](scratch_array(u64, name_count), name_count)
         for position, word in enumerate(compiled.name_words):

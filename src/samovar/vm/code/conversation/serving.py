@@ -11,6 +11,7 @@ from samovar.vm.code.conversation.handles import handles
 from samovar.vm.code.conversation.process import begin, process
 from samovar.vm.code.conversation.replay import check_and_install
 from samovar.vm.code.conversation.words import Words, parts_of
+from samovar.vm.code.dependencies import dependencies
 from samovar.vm.code.flags import (
     DUMP_METHODS,
     LAST_COMPILATION,
@@ -43,6 +44,7 @@ NANOS = counter("compiler", "nanos")
 class Server(Struct):
     deaths: int
     attempts: int
+    era: int  # That of all that the compiler's process has been told.
     message: Inline[Words]
     reply: Inline[Words]
 
@@ -93,13 +95,20 @@ def has_compiler() -> bool:
 
 def compile_request(request: Request) -> str:
     """Give the outcome, or nothing if there was no attempt."""
-    if 0 < LAST_COMPILATION.value <= server.attempts or not has_compiler():
+    if server.era != dependencies.era and process.pid:
+        process.stop()
+    if 0 < LAST_COMPILATION.value <= server.attempts:
+        return ""
+    server.era = dependencies.era
+    if not has_compiler() or request.method.replacement is not None:
         return ""
     server.attempts += 1
     reply = server.reply
     match converse(request):
         case Message.COMPILED:
             return install_reply(request)
+        case _ if server.era != dependencies.era:
+            return "outdated"
         case Message.FAILED:
             return fail(request, text_of(reply.address(1), reply[0]))
         case _ if process.is_dismissed:
@@ -120,7 +129,7 @@ def converse(request: Request) -> int:
     mode |= Mode.THOROUGH if request.is_thorough else Mode.NONE
     message.append(mode | Mode.DUMP if is_listed(request.method, DUMP_METHODS.value) else mode)
     write_descriptions(message)
-    while (kind := process.exchange(message, reply)) == Message.QUESTIONS:
+    while (kind := process.exchange(message, reply)) == Message.QUESTIONS and server.era == dependencies.era:
         QUESTION_ROUNDS.add()
         begin(message, Message.ANSWERS)
         write_answers(message, reply)
@@ -129,7 +138,7 @@ def converse(request: Request) -> int:
 
 def install_reply(request: Request) -> str:
     compiled = parts_of(server.reply)
-    verdict = check_and_install(compiled, request.method, request.bci)
+    verdict = check_and_install(compiled, request.method, request.bci, server.era)
     if verdict == Verdict.NO_ROOM:
         server.deaths = MOST_DEATHS
         return fail(request, "the code cache is full")

@@ -1,12 +1,12 @@
 """Native methods that need only what the VM keeps about an object or a thread."""
 
-from samovar.lowlevel import NULL, Ref, i32, libc, noinline, snippet
+from samovar.lowlevel import NULL, Ref, i32, libc, noinline, reinterpret, snippet
 from samovar.spec.intrinsics import DECLINED
 from samovar.vm.heap.allocation import try_new_array
 from samovar.vm.heap.mutator import Mutator
 from samovar.vm.heap.references import referent_slot
 from samovar.vm.launch.clock import clock_nanos
-from samovar.vm.linking.classes import class_of_mirror
+from samovar.vm.linking.classes import Class, class_of_mirror
 from samovar.vm.threads.status import peek_identity_hash
 from samovar.vm.threads.thread import Thread
 from samovar.vm.threads.virtual import switch_java_thread
@@ -92,3 +92,8 @@ def read_monotonic_clock() -> int:
 @snippet
 def nano_time() -> int:
     return read_monotonic_clock()
+
+
+@snippet
+def has_finalizer(class_address: int) -> bool:
+    return reinterpret(Class, class_address).has_finalizer

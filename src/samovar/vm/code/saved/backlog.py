@@ -41,7 +41,8 @@ ODDS_AFTER_SETBACKS = 16  # Beyond those, one run in this many tries again.
 def interpreted_methods() -> Iterator[Method]:
     for loader in all_loaders():
         for klass in loader.defined_classes():
-            for method in klass.methods:
+            for declared in klass.methods:
+                method = declared.current
                 translation = method.execution.translation
                 if translation is not None and not translation.has_subroutines and not method.is_class_initializer:
                     yield method

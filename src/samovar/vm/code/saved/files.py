@@ -52,9 +52,13 @@ class Status(Struct):
     rest: Annotated[Ptr[int], Length(16)]
 
     @property
+    def is_ours(self) -> bool:
+        return self.user in (geteuid(), ROOT_USER)
+
+    @property
     def is_trusted(self) -> bool:
         """The cache holds code that will run, so nobody else may be able to change it."""
-        return self.user in (geteuid(), ROOT_USER) and self.mode & WRITABLE_BY_OTHERS == 0
+        return self.is_ours and self.mode & WRITABLE_BY_OTHERS == 0
 
 
 class DirectoryEntry(Struct):

@@ -57,7 +57,7 @@ def prepare_class(holder: Class, index: int) -> bool:
     if not may_load(holder.loader):
         return False
     load_class(holder.pool.class_name_at(index), holder.loader)
-    resolve_class(holder, index)
+    resolve_class(holder.pool, index)
     return True
 
 
@@ -83,7 +83,7 @@ def prepare_constant(holder: Class, index: int) -> None:
     if holder.pool.tag_at(index) == Tag.CLASS:
         prepare_class(holder, index)
     elif holder.pool.tag_at(index) == Tag.STRING:
-        resolve_constant(holder, index)
+        resolve_constant(holder.pool, index)
 
 
 def prepare_initialized(klass: Class) -> None:

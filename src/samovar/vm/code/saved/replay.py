@@ -30,6 +30,7 @@ class Replay(Struct):
     method: Method
     may_prepare: bool
     serial: int
+    era: int
     ours: Ptr[int]  # By saved index.
     last_bound: Inline[Dict[int, int]]  # For each of our handles, the serial of the last replay that bound it.
     obstacle: Step | None  # The step that did not agree.
@@ -59,6 +60,8 @@ class Replay(Struct):
         return klass if klass is not None else census.find(step.digest)
 
     def check(self, step: Step) -> Verdict:
+        if self.era != dependencies.era:
+            return Verdict.DISAGREES
         if step.question == FIND:
             klass = self.find(step)
             if klass is None:
@@ -114,7 +117,10 @@ class Replay(Struct):
     def run(self, entry: Entry, method: Method, bci: int, may_prepare: bool) -> Verdict:
         """The caller opens a scratch scope, and afterwards has `handles` forget its objects."""
         self.method, self.may_prepare, self.obstacle = method, may_prepare, None
+        if method.replacement is not None:
+            return Verdict.ABSENT
         self.serial += 1
+        self.era = dependencies.era
         self.ours = scratch_array(int, entry.index_count)
         self.bind(ROOT_INDEX << INDEX_SHIFT, handles.of_method(method))
         for step in entry.steps():
@@ -122,7 +128,7 @@ class Replay(Struct):
                 return verdict
         self.may_prepare = False
         with dependencies.lock:
-            return self.install(entry, bci)
+            return self.install(entry, bci) if self.era == dependencies.era else Verdict.DISAGREES
 
     def install(self, entry: Entry, bci: int) -> Verdict:
         for step in entry.steps():

@@ -6,6 +6,7 @@ A `jmethodID` is a `Method`, and a `jfieldID` a `Field`.
 from __future__ import annotations
 
 from samovar.lowlevel import NULL, Address, Inline, Ptr, Ref, Span, Struct, i32, text_at, u8
+from samovar.vm.agents.prefixes import wrapped_native
 from samovar.vm.classfile.members import Field, Method
 from samovar.vm.classfile.symbols import intern, lookup
 from samovar.vm.exceptions import java_error
@@ -43,11 +44,10 @@ def calling_class() -> Class | None:
 def context_loader() -> Loader:
     """That of the calling native method; in JNI_OnLoad, of the class that loads the library; else the system's."""
     caller = calling_class()
-    if caller is None:
-        return loader_of(SYSTEM_LOADER.get(CLASS_LOADER.get().mirror))
-    if caller is NATIVE_LIBRARIES.peek():
-        return class_of_mirror(call_ref(LOADING_CLASS.get())).loader
-    return caller.loader
+    if caller is not None and caller is NATIVE_LIBRARIES.peek():
+        mirror = call_ref(LOADING_CLASS.get())  # Null in JNI_OnUnload.
+        caller = class_of_mirror(mirror) if mirror else None
+    return loader_of(SYSTEM_LOADER.get(CLASS_LOADER.get().mirror)) if caller is None else caller.loader
 
 
 @jni("FindClass")
@@ -200,6 +200,8 @@ def register_natives(klass: Class, natives: Ptr[Inline[NativeMethod]], count: i3
         name = text_at(natives[index].name)
         descriptor = text_at(natives[index].descriptor)
         method = named_method(klass, name, descriptor)
+        if method is not None and not method.is_native:
+            method = wrapped_native(method) or method
         if method is None or not method.is_native:
             wanted = signature_text(f"{klass}.", intern(name), intern(descriptor))
             problem = "name or signature does not match" if method is None else "is not declared as native"

@@ -98,7 +98,7 @@ def permitted_subclasses(klass: Class) -> Ref:
     with local(List[Class]) as subclasses:
         for index in u2_list(klass.file.permitted_subclasses):
             try:
-                subclass = resolve_class(klass, index)
+                subclass = resolve_class(klass.pool, index)
                 if subclass.has_file:
                     subclasses.append(subclass)
             except Thrown:

@@ -151,8 +151,8 @@ def _parameter_types(method: Method) -> Ref:
 
 def _exception_types(method: Method) -> Ref:
     with local(List[Class]) as classes:
-        for index in u2_list(find_attribute(method.pool, method.attributes, attributes.EXCEPTIONS).start):
-            classes.append(load_class(method.pool.class_name_at(index), method.holder.loader))
+        for index in u2_list(find_attribute(method.holder.pool, method.attributes, attributes.EXCEPTIONS).start):
+            classes.append(load_class(method.holder.pool.class_name_at(index), method.holder.loader))
         return mirrors_of(classes.span)
 
 
@@ -210,7 +210,7 @@ def method_type_annotations(reflected: Ref) -> Ref:
 def method_parameters(reflected: Ref) -> Ref:
     """From the MethodParameters attribute, whose names the parser has not checked. Null if there is none."""
     method = method_of_reflected(reflected)
-    table = find_attribute(method.pool, method.attributes, attributes.METHOD_PARAMETERS).start
+    table = find_attribute(method.holder.pool, method.attributes, attributes.METHOD_PARAMETERS).start
     if not table:
         return NULL
     array = new_array_of(PARAMETER.get(), table[0])
@@ -218,7 +218,9 @@ def method_parameters(reflected: Ref) -> Ref:
         entry = table + 1 + 4 * position
         name_index = u2_at(entry)
         name = (
-            new_string(method.pool.text_at(checked_index(method.holder, name_index, Tag.UTF8))) if name_index else NULL
+            new_string(method.holder.pool.text_at(checked_index(method.holder, name_index, Tag.UTF8)))
+            if name_index
+            else NULL
         )
         parameter = construct(PARAMETER.get(), PARAMETER_CONSTRUCTOR, name, u2_at(entry + 2), reflected, position)
         store_element(array, position, parameter)

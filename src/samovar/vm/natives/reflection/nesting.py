@@ -5,7 +5,7 @@ from __future__ import annotations
 from samovar.lowlevel import NULL, Address, List, Ref, local
 from samovar.vm.classfile import attributes
 from samovar.vm.classfile.constants import u2_at
-from samovar.vm.classfile.file import InnerClass, class_name_in
+from samovar.vm.classfile.file import InnerClass
 from samovar.vm.exceptions import java_error
 from samovar.vm.heap.access import store_element
 from samovar.vm.heap.strings import intern_text, new_string
@@ -29,7 +29,7 @@ def declared_classes(klass: Class) -> Ref:
         if klass.has_file:
             for entry in klass.file.inner_classes():
                 if _refers_to(klass, entry.outer_index, klass):
-                    members.append(resolve_class(klass, entry.inner_index))
+                    members.append(resolve_class(klass.pool, entry.inner_index))
         return mirrors_of(members.span)
 
 
@@ -43,7 +43,7 @@ def declaring_class(klass: Class) -> Class | None:
     enclosing = _enclosing_method(klass)
     if not is_member and not enclosing:
         return None
-    outer = resolve_class(klass, entry.outer_index if is_member else u2_at(enclosing))
+    outer = resolve_class(klass.pool, entry.outer_index if is_member else u2_at(enclosing))
     if not outer.has_file or not _acknowledges(outer, klass, is_member):
         message = f"{outer} and {klass} disagree on InnerClasses attribute"
         raise java_error("java/lang/IncompatibleClassChangeError", message)
@@ -62,7 +62,7 @@ def enclosing_method_info(klass: Class) -> Ref:
     enclosing = _enclosing_method(klass)
     if not enclosing:
         return NULL
-    outer = resolve_class(klass, u2_at(enclosing))
+    outer = resolve_class(klass.pool, u2_at(enclosing))
     info = new_array_of(OBJECT.get(), 3)
     store_element(info, 0, outer.mirror)
     if method_index := u2_at(enclosing + 2):
@@ -96,4 +96,6 @@ def _acknowledges(outer: Class, inner: Class, is_member: bool) -> bool:
 
 def _refers_to(holder: Class, index: int, wanted: Class) -> bool:
     """Names are compared first, so that no other class is loaded."""
-    return index != 0 and class_name_in(holder, index) is wanted.name and resolve_class(holder, index) is wanted
+    return (
+        index != 0 and holder.file.class_name_at(index) is wanted.name and resolve_class(holder.pool, index) is wanted
+    )

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from samovar.lowlevel import NULL, Ref, f32, i8, i32, reinterpret, u32
 from samovar.vm.classfile.constants import Tag
-from samovar.vm.classfile.file import class_name_in
 from samovar.vm.exceptions import java_error
 from samovar.vm.heap.access import store_element
 from samovar.vm.heap.allocation import new_object
@@ -77,7 +76,7 @@ def text_at(_pool: Ref, klass: Class, index: i32) -> Ref:
 
 @native(POOL.name, "getClassAt0", f"{AT}{CLASS_TYPE}")
 def class_at(_pool: Ref, klass: Class, index: i32) -> Class:
-    return resolve_class(klass, checked_index(klass, index, Tag.CLASS))
+    return resolve_class(klass.pool, checked_index(klass, index, Tag.CLASS))
 
 
 @native(POOL.name, "getClassAtIfLoaded0", f"{AT}{CLASS_TYPE}")
@@ -104,13 +103,13 @@ def name_and_type_at(_pool: Ref, klass: Class, index: i32) -> Ref:
 @native(POOL.name, "getMemberRefInfoAt0", f"{AT}[{STRING_TYPE}")
 def member_info_at(_pool: Ref, klass: Class, index: i32) -> Ref:
     info = _ending_with_name_and_type(klass, klass.pool.second_index(_member_index(klass, index)), 3)
-    store_element(info, 0, new_string(class_name_in(klass, klass.pool.member_class_index(index)).text))
+    store_element(info, 0, new_string(klass.file.class_name_at(klass.pool.member_class_index(index)).text))
     return info
 
 
 @native(POOL.name, "getFieldAt0", f"{AT}L{FIELD.name};")
 def field_at(_pool: Ref, klass: Class, index: i32) -> Ref:
-    owner = resolve_class(klass, klass.pool.member_class_index(checked_index(klass, index, Tag.FIELD)))
+    owner = resolve_class(klass.pool, klass.pool.member_class_index(checked_index(klass, index, Tag.FIELD)))
     field = find_field(owner, klass.pool.member_name_at(index), klass.pool.member_descriptor_at(index))
     if field is None:
         raise java_error("java/lang/RuntimeException", "Unable to look up field in target class")
@@ -125,7 +124,7 @@ def loaded_field_at(pool: Ref, klass: Class, index: i32) -> Ref:
 
 @native(POOL.name, "getMethodAt0", f"{AT}{MEMBER_TYPE}")
 def method_at(_pool: Ref, klass: Class, index: i32) -> Ref:
-    owner = resolve_class(klass, klass.pool.member_class_index(_method_index(klass, index)))
+    owner = resolve_class(klass.pool, klass.pool.member_class_index(_method_index(klass, index)))
     method = find_method(owner, klass.pool.member_name_at(index), klass.pool.member_descriptor_at(index))
     if method is None:
         raise java_error("java/lang/RuntimeException", "Unable to look up method in target class")

@@ -1,0 +1,17 @@
+"""Shell commands that a flag asks for when something goes wrong."""
+
+from __future__ import annotations
+
+from samovar.lowlevel import extern, i32, libc, write_text
+from samovar.vm.launch.flags import TextFlag
+
+
+@extern
+def system(command: str) -> i32: ...  # type: ignore[empty-body]
+
+
+def run_hook(hook: TextFlag) -> None:
+    if hook.value:
+        command = hook.value.replace("%p", f"{libc.getpid()}")
+        write_text(libc.STDOUT, f'# -XX:{hook.name}="{hook.value}"\n#   Executing /bin/sh -c "{command}"...\n')
+        system(command)
