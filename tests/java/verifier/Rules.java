@@ -123,7 +123,11 @@ public class Rules {
             .withMethodBody(name, MTD_void, 0, body));
         Judge judge = new Judge();
         LinkageError error = judge.error(bytes);
-        String verdict = error == null ? "accepted" : error.toString().lines().findFirst().orElseThrow();
+        String verdict = error == null ? "accepted" : error.toString();
+        // The details of a bad constructor call are worded differently.
+        if (verdict.lines().findFirst().orElseThrow().contains("<init>")) {
+            verdict = verdict.lines().findFirst().orElseThrow();
+        }
         System.out.println(label + ": " + verdict + " " + judge.requested);
     }
 }

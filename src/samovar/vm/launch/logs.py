@@ -16,6 +16,7 @@ class Outputs(Struct):
 
     gc: int
     class_loading: int
+    is_partial: bool  # Of the logs that `class+load*` names, the options want only some.
 
 
 outputs = static(Outputs)
@@ -25,18 +26,24 @@ def write_log(output: int, line: str) -> None:
     write_text(output if output else libc.STDOUT, line)
 
 
+def is_standard(output: int) -> bool:
+    return output in (0, libc.STDOUT)
+
+
 def read_log_option(setting: str) -> None:
     """-Xlog:SELECTIONS[:OUTPUT...], where a selection is TAGS[*][=LEVEL]."""
     selections, _, rest = setting.partition(":")
     name, _, _ = rest.removeprefix("file=").removeprefix('"').partition('"' if '"' in rest else ":")
     for selection in selections.split(","):
         tags, _, level = selection.partition("=")
-        tags = tags.removesuffix("*")
+        is_family, tags = tags.endswith("*"), tags.removesuffix("*")
         is_wanted = level not in ("off", "error", "warning") and tags != "disable"
         if tags in ("gc", "all", "disable"):
             PRINT_GC.value = is_wanted
             if is_wanted:
                 outputs.gc = open_log(name)
+        if tags.startswith("class+load"):
+            outputs.is_partial = not is_family if tags == "class+load" else outputs.is_partial or not is_wanted
         if tags in ("class+load", "all", "disable"):
             options.log_class_loading = is_wanted
             if is_wanted:

@@ -231,6 +231,7 @@ class Module(Struct):
     is_transformed: bool  # An agent has changed one of its classes.
     reads_all_unnamed: bool
     reads: Inline[List[Module]]
+    next_in_loader: Module | None  # The named ones follow the unnamed one.
 
 
 class Package(Struct):

@@ -78,8 +78,10 @@ def describe_method(member: Ref, method: Method, referenced: Class, dispatch: Di
         kind = ReferenceKind.INVOKE_INTERFACE
     else:
         kind = ReferenceKind.INVOKE_VIRTUAL
-        if holder.is_interface:
-            holder = referenced  # Java expects a class to declare what is called virtually.
+    if holder.is_interface and (
+        kind == ReferenceKind.INVOKE_VIRTUAL or (method.is_abstract and dispatch == Dispatch.DIRECT)
+    ):
+        holder = referenced  # Java expects a class to declare what is called virtually.
     flags = IS_CONSTRUCTOR if method.is_constructor else IS_METHOD
     describe(member, method, holder, flags | CALLER_SENSITIVE if method.has(Trait.CALLER_SENSITIVE) else flags, kind)
 

@@ -104,8 +104,16 @@ def select_special(call: Invocation, method: Method) -> Method:
     target = instance_method(start, call.name, call.descriptor)
     if target is None:
         target = default_method(start, method)
-    if target is None or target.is_abstract:
+    if (
+        target is None
+        and not start.is_interface
+        and any(interface.has_default_methods for interface in start.all_interfaces)
+    ):
+        return method  # As on HotSpot, a method handle can be made for it, and throws when it is called.
+    if target is None and start.is_interface:
         raise refusal(ABSTRACT_METHOD, quoted(call))
+    if target is None or target.is_abstract:
+        raise refusal(ABSTRACT_METHOD, f"'{method_text(method if target is None else target)}'")
     return target
 
 
@@ -115,7 +123,7 @@ def special_search_start(call: Invocation) -> Class:
         return referenced
     if referenced.is_interface:
         if not any(interface is referenced for interface in accessor.interfaces):
-            message = f"Interface method reference: {quoted(call)}, is in an indirect superinterface of {accessor}"
+            message = f"Interface method reference: {quoted(call)}, is not in a direct superinterface of {accessor}"
             raise refusal(INCOMPATIBLE_CHANGE, message)
         return referenced
     superclass = accessor.superclass

@@ -5,7 +5,7 @@ from __future__ import annotations
 from samovar.lowlevel import List, Mutex, Ref, reinterpret, release_fence, scratch_scope, static
 from samovar.vm.archive.journal import Operation, record_call
 from samovar.vm.classfile.symbols import Symbol, intern, lookup
-from samovar.vm.exceptions import java_error
+from samovar.vm.exceptions import Thrown, java_error
 from samovar.vm.heap.access import array_length, load_element
 from samovar.vm.heap.strings import string_text
 from samovar.vm.linking.classes import Module, Package, boot_loader, java_base
@@ -80,6 +80,7 @@ def define_module(java_module: Ref, is_open: bool, version: Ref, location: Ref, 
         if module is not java_base:
             for index in range(count):
                 check_new_package(internal_name(load_element(packages, index)), module)
+        list_module(module)
         for index in range(count):
             package_in(internal_name(load_element(packages, index)), module)
         # Once java.base has an object, other threads expect to find all its packages.
@@ -89,6 +90,21 @@ def define_module(java_module: Ref, is_open: bool, version: Ref, location: Ref, 
         VM_MODULE.set(java_module, reinterpret(int, module))
         if module is java_base:
             adopt_module_object(module)
+
+
+def list_module(module: Module) -> None:
+    with graph_lock:
+        last = module.loader.unnamed_module
+        while last.name is not module.name and last.next_in_loader is not None:
+            last = last.next_in_loader
+        if last.name is not module.name:
+            last.next_in_loader = module
+            return
+    raise already_defined(module)
+
+
+def already_defined(module: Module) -> Thrown:
+    return java_error(ILLEGAL_STATE, f"Module {module_name(module)} is already defined")
 
 
 def check_new_package(name: str, module: Module) -> None:
@@ -102,7 +118,7 @@ def check_new_package(name: str, module: Module) -> None:
     if existing is None:
         return
     if existing.module.name is module.name:
-        raise java_error(ILLEGAL_STATE, f"Module {module_name(module)} is already defined")
+        raise already_defined(module)
     other = existing.module.name
     owner = "the unnamed module" if other is None else f"another module, {other},"
     message = f"Package {name} for module {module_name(module)} is already in {owner} defined to the class loader"

@@ -9,7 +9,7 @@ from __future__ import annotations
 from enum import IntEnum
 from typing import NamedTuple
 
-from samovar.lowlevel import NULL, Ptr, Ref, i32, reinterpret, static_array
+from samovar.lowlevel import NULL, Ptr, Ref, i32, libc, reinterpret, static_array
 from samovar.vm.classfile.symbols import known_symbol
 from samovar.vm.code import cache as code_cache
 from samovar.vm.heap import usage
@@ -20,6 +20,7 @@ from samovar.vm.heap.roots import Root, global_roots
 from samovar.vm.heap.strings import new_string
 from samovar.vm.interpreter.calls import construct
 from samovar.vm.launch.clock import NANOS_PER_MILLI
+from samovar.vm.launch.logs import is_standard, outputs
 from samovar.vm.launch.options import options
 from samovar.vm.linking import arena
 from samovar.vm.linking.arrays import array_class_of
@@ -274,9 +275,11 @@ def usages_at(moment: Moment) -> Ref:
 
 @native(MANAGEMENT, "getVerboseGC", "()Z")
 def logs_collections(_bean: Ref) -> bool:
-    return options.log_gc
+    return options.log_gc and is_standard(outputs.gc)
 
 
 @native(MEMORY, "setVerboseGC", "(Z)V")
 def set_collection_logging(_bean: Ref, is_on: bool) -> None:
-    options.log_gc = is_on
+    """A log that goes to a file is left on."""
+    if is_on or is_standard(outputs.gc):
+        options.log_gc, outputs.gc = is_on, libc.STDOUT

@@ -10,6 +10,7 @@ from samovar.lowlevel import Address, Ptr, Ref, i32, libc, reinterpret, static_a
 from samovar.vm.exceptions import java_error
 from samovar.vm.heap.strings import new_string
 from samovar.vm.launch.clock import NANOS_PER_MILLI, uptime_nanos
+from samovar.vm.launch.logs import is_standard, outputs
 from samovar.vm.launch.options import options
 from samovar.vm.launch.statistics import counter
 from samovar.vm.linking.known import KnownClass
@@ -115,9 +116,11 @@ def unloaded_class_count(_bean: Ref) -> int:
 
 @native(MANAGEMENT, "getVerboseClass", "()Z")
 def logs_class_loading(_bean: Ref) -> bool:
-    return options.log_class_loading
+    return options.log_class_loading and is_standard(outputs.class_loading) and not outputs.is_partial
 
 
 @native("sun/management/ClassLoadingImpl", "setVerboseClass", "(Z)V")
 def set_class_logging(is_on: bool) -> None:
-    options.log_class_loading = is_on
+    """A log that goes to a file is left on."""
+    if is_on or is_standard(outputs.class_loading):
+        options.log_class_loading, outputs.class_loading, outputs.is_partial = is_on, libc.STDOUT, False

@@ -12,6 +12,7 @@ from samovar.vm.launch.options import options
 from samovar.vm.linking.known import KnownClass
 from samovar.vm.linking.loaders import loader_object
 from samovar.vm.linking.messages import method_text
+from samovar.vm.linking.polymorphic import is_polymorphic_declaration
 from samovar.vm.natives.entry import jvm_entry, jvm_leaf
 from samovar.vm.natives.handles import in_native
 from samovar.vm.threads.thread import current_thread
@@ -116,6 +117,9 @@ def find_by_name(method: Method, name: str) -> Address:
 
 
 def find_native_function(method: Method) -> Address:
+    if is_polymorphic_declaration(method):
+        name = f"{method.holder.name.text.rpartition('/')[2]}::{method.name}"
+        raise java_error("java/lang/UnsupportedOperationException", f"cannot reflectively invoke {name}")
     function = find_by_name(method, method.name.text)
     if not function and (wrapper := wrapper_of(method)) is not None:
         function = find_by_name(method, wrapper.name.text)

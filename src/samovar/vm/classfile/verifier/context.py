@@ -13,6 +13,7 @@ from samovar.vm.classfile.descriptors import kind_of, parameters, result_of, sig
 from samovar.vm.classfile.file import ClassFile
 from samovar.vm.classfile.members import Member, Method
 from samovar.vm.classfile.symbols import JAVA_LANG_OBJECT, Symbol, known_symbol
+from samovar.vm.classfile.verifier.listings import listings_of, mnemonic_at
 from samovar.vm.classfile.verifier.types import (
     NULL_TYPE,
     TOP,
@@ -52,10 +53,11 @@ class Context(Struct):
         return named(self.klass.name)
 
     @cold
-    def error(self, problem: str, reason: str = "") -> Thrown:
+    def error(self, problem: str, reason: str = "Error exists in the bytecode", frames: str = "") -> Thrown:
         self.rejected = True
-        location = f"{self.klass.name.text}.{self.method.name.text}{self.method.descriptor.text} @{self.bci}"
-        details = f"  Location:\n    {location}\n  Reason:\n    {reason if len(reason) else problem}\n"
+        method = self.method
+        location = f"{self.klass.name}.{method.name}{method.descriptor} @{self.bci}: {mnemonic_at(method, self.bci)}"
+        details = f"  Location:\n    {location}\n  Reason:\n    {reason}\n{frames}{listings_of(method)}"
         return java_error("java/lang/VerifyError", f"{problem}\nException Details:\n{details}")
 
     @cold
@@ -123,16 +125,15 @@ class Context(Struct):
             return False
         return self.is_assignable(type_of(source), type_of(wanted))
 
-    def check_protected(self, owner: Type, index: int, receiver: Type, instruction: str) -> None:
+    def may_use(self, owner: Type, index: int, receiver: Type) -> bool:
         """A protected member of a superclass in another package is used only through this class (JVMS 4.10.1.8)."""
         if receiver == self.this_type or not self._is_foreign_protected(name_of(owner), index):
-            return
+            return True
         if is_array(receiver) and name_of(owner) is JAVA_LANG_OBJECT and self.pool.member_name_at(index) is CLONE:
-            return  # An array's is public.
+            return True  # An array's is public.
         # An interface's only superclass is Object, and an Object is not assumed to implement it.
         is_object = self.klass.is_interface and receiver == named(JAVA_LANG_OBJECT)
-        if is_object or not self.is_assignable(receiver, self.this_type):
-            raise self.error(f"Bad access to protected {instruction}")
+        return not is_object and self.is_assignable(receiver, self.this_type)
 
     def _is_foreign_protected(self, owner_name: Symbol, index: int) -> bool:
         if owner_name is self.klass.name or not any(klass.name is owner_name for klass in self.klass.lineage()):

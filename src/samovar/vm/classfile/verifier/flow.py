@@ -14,8 +14,7 @@ from samovar.vm.classfile.versions import JAVA_7
 
 def check_jumps(state: State) -> None:
     for target in jump_targets(state.code, state.bci):
-        if not state.fits(state.frame_at(target), state.stack, state.depth):
-            raise state.error(f"Inconsistent stackmap frames at branch target {target}")
+        state.check_flow(target, state.stack, state.depth, "Inconsistent stackmap frames at branch target")
 
 
 def check_switch(state: State) -> None:
@@ -33,8 +32,7 @@ def check_throws(state: State) -> None:
     for handler in state.method.handlers():
         if handler.start <= state.bci < handler.end:
             caught[0] = state.class_type(handler.catch_index) if handler.catch_index else named(THROWABLE)
-            if not state.fits(state.frame_at(handler.target), caught, 1):
-                raise state.error(f"Stack map does not match the one at exception handler {handler.target}")
+            state.check_flow(handler.target, caught, 1, "Stack map does not match the one at exception handler")
     state.locals_changed = False
 
 
@@ -46,6 +44,7 @@ def check_return(state: State, op: Op) -> None:
         return
     kind = FAMILY_KINDS[op - Op.IRETURN]
     value = state.pop_reference() if kind == Kind.REFERENCE else state.pop(PRIMITIVE_TYPES[kind])
-    state.require(state.result_type != VOID, "Method does not expect a return value")
+    if state.result_type == VOID:
+        raise state.mismatch("Method does not expect a return value", "top (from method signature)")
     if not state.is_assignable(value, state.result_type):
-        raise state.mismatch("Bad return type", value, describe(state.result_type))
+        raise state.mismatch("Bad return type", f"{describe(state.result_type)} (from method signature)")

@@ -150,7 +150,7 @@ def _check_load(state: State, access: bytecode.LocalAccess) -> None:
     if access.kind != Kind.REFERENCE:
         state.check_primitive_local(access.local, PRIMITIVE_TYPES[access.kind])
     elif not types.is_reference(value):
-        raise state.mismatch(BAD_LOCAL, value, "reference type")
+        raise state.mismatch(BAD_LOCAL, "reference type", access.local)
     state.push(value)
 
 
@@ -162,7 +162,7 @@ def _pop_element(state: State, kind: Kind) -> Type:
         return NULL_TYPE if kind == Kind.REFERENCE else PRIMITIVE_TYPES[kind]
     actual = kind_of(types.component_descriptor(array)) if is_array(array) else Kind.VOID
     if actual != kind and not (actual == Kind.BOOLEAN and kind == Kind.BYTE):
-        raise state.mismatch(BAD_OPERAND, array, "the instruction's array type")
+        raise state.mismatch(BAD_OPERAND, "the instruction's array type")
     return types.type_of(types.component_descriptor(array))
 
 
@@ -192,7 +192,10 @@ def _check_group(state: State, above: int, size: int) -> None:
     state.require(state.depth >= above + size, "Operand stack underflow")
     group = state.stack + (state.depth - above - size)
     if not (size == 2 and types.is_wide(group[0])):
-        state.require(all(types.is_narrow(group[index]) for index in range(size)), BAD_OPERAND)
+        for index in reversed(range(size)):
+            if not types.is_narrow(group[index]):
+                state.depth -= above + size - index
+                raise state.mismatch(BAD_OPERAND, "category1 type")
 
 
 def _constant_type(state: State, index: int) -> Type:

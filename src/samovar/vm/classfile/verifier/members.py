@@ -22,6 +22,7 @@ from samovar.vm.classfile.verifier.types import (
     named,
 )
 from samovar.vm.classfile.versions import JAVA_8
+from samovar.vm.exceptions import Thrown
 from samovar.vm.linking.lookup import find_field
 
 
@@ -36,9 +37,8 @@ def check_field_access(state: State, op: Op, index: int) -> None:
     elif is_array(owner):
         raise state.error(f"Expecting reference to class in class {state.klass} at constant pool index {index}")
     elif op == Op.GETFIELD:
-        receiver = state.pop(owner)
+        state.check_protected(owner, index, state.pop(owner), "data in getfield")
         state.push(field_type)
-        state.check_protected(owner, index, receiver, "data in getfield")
     else:
         state.pop(field_type)
         _check_put_receiver(state, owner, index)
@@ -57,7 +57,10 @@ def _check_put_receiver(state: State, owner: Type, index: int) -> None:
         if is_frozen and find_field(state.load(name_of(owner)), field.name, field.descriptor) is field:
             raise state.error(f"Strict final field {field.name} is set after super()")
     if not state.is_assignable(receiver, owner):
-        raise state.mismatch("Bad type on operand stack in putfield", receiver, describe(owner))
+        raise state.mismatch(
+            "Bad type on operand stack in putfield",
+            f"{describe(owner)} (constant pool {index})",
+        )
     state.check_protected(owner, index, receiver, "data in putfield")
 
 
@@ -120,9 +123,11 @@ def _check_special_owner(state: State, owner: Type) -> None:
 def _check_construction(state: State, owner: Type, index: int) -> None:
     """A handler sees the object either before or after, since a constructor that throws may have done any part."""
     receiver = state.pop_reference()
-    state.require(is_uninitialized(receiver), "Bad operand type when invoking <init>")
+    if not is_uninitialized(receiver):
+        raise state.mismatch("Bad operand type when invoking <init>", "an uninitialized object")
     if receiver == UNINITIALIZED_THIS:
-        state.require(_is_this_or_super(state, owner), "Bad <init> method call")
+        if not _is_this_or_super(state, owner):
+            raise _wrong_class(state, "Bad <init> method call", owner, state.this_type)
         unset = strict_fields.first_outside(state.file, state.unset, Ptr[bool].null())
         if unset is not None and owner != state.this_type:
             raise state.error(f"Strict field {unset.name} is not set before super()")
@@ -133,7 +138,13 @@ def _check_construction(state: State, owner: Type, index: int) -> None:
         state.unset = Ptr[bool].null()
     else:
         created = state.class_type(u2_at(state.code + creation_of(receiver) + 1))
-        state.require(created == owner, "Call to wrong <init> method")
-        state.check_protected(owner, index, created, "<init> method")
+        if created != owner:
+            raise _wrong_class(state, "Call to wrong <init> method", created, owner)
+        if not state.may_use(owner, index, created):
+            raise _wrong_class(state, "Bad access to protected <init> method", created, state.this_type)
         check_throws(state)
         state.initialize(receiver, created)
+
+
+def _wrong_class(state: State, problem: str, actual: Type, wanted: Type) -> Thrown:
+    return state.error(problem, f"Type {describe(actual)} is not assignable to {describe(wanted)}")

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from enum import IntEnum
-
 from samovar.lowlevel import Address, Struct, local, scratch, scratch_array
 from samovar.spec.opcodes import Op
 from samovar.vm.classfile.attributes import STACK_MAP_TABLE, find_attribute
@@ -12,28 +10,13 @@ from samovar.vm.classfile.descriptors import parameters
 from samovar.vm.classfile.reader import format_error
 from samovar.vm.classfile.symbols import JAVA_LANG_OBJECT
 from samovar.vm.classfile.verifier import strict_fields, types
+from samovar.vm.classfile.verifier.forms import OBJECT_ITEM, UNINITIALIZED_ITEM, Form
 from samovar.vm.classfile.verifier.state import Frame, Local, State
 from samovar.vm.classfile.verifier.types import UNINITIALIZED_THIS, Type, is_second_half, is_wide, second_half
 from samovar.vm.exceptions import Thrown
 
 # The tags of verification_type_info below 7, which have no operand.
 PLAIN_ITEMS = (types.TOP, types.INT, types.FLOAT, types.DOUBLE, types.LONG, types.NULL_TYPE, UNINITIALIZED_THIS)
-OBJECT_ITEM = 7
-UNINITIALIZED_ITEM = 8
-
-
-class Form(IntEnum):
-    """Where each range of frame types starts."""
-
-    SAME = 0
-    ONE_OPERAND = 64
-    RESERVED = 128
-    EARLY_LARVAL = 246
-    ONE_OPERAND_EXTENDED = 247
-    CHOP = 248
-    SAME_EXTENDED = 251
-    APPEND = 252
-    FULL = 255
 
 
 def initial_frame(state: State) -> Frame:

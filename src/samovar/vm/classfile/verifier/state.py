@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from enum import IntFlag
 
-from samovar.lowlevel import Address, Ptr, Struct, cold, inline, u8, unlikely
+from samovar.lowlevel import Address, Ptr, Span, Struct, cold, inline, u8, unlikely
 from samovar.vm.classfile.verifier.context import Context
 from samovar.vm.classfile.verifier.strict_fields import Unset, first_outside
 from samovar.vm.classfile.verifier.types import (
@@ -20,6 +20,8 @@ from samovar.vm.exceptions import Thrown
 
 BAD_OPERAND = "Bad type on operand stack"
 BAD_LOCAL = "Bad local variable type"
+ON_STACK = -1
+MOST_SHOWN = 512
 
 
 class Mark(IntFlag):
@@ -57,6 +59,7 @@ class State(Context):
     spare_locals: Ptr[Type]
     stack: Ptr[Type]
     depth: int
+    first_depth: int  # When this instruction began. What it has popped still lies in `stack`.
     this_uninitialized: bool
     unset: Unset
     locals_changed: bool  # Since they were last matched against the handlers.
@@ -65,8 +68,21 @@ class State(Context):
         return 0 <= bci < self.method.code_length and self.marks[bci] & Mark.INSTRUCTION != 0
 
     @cold
-    def mismatch(self, problem: str, actual: Type, wanted: str) -> Thrown:
-        return self.error(problem, f"Type {describe(actual)} is not assignable to {wanted}")
+    def mismatch(self, problem: str, wanted: str, local: int = ON_STACK) -> Thrown:
+        """Of a local, or else of the operand that was just popped."""
+        actual = self.stack[self.depth] if local == ON_STACK else self.local(local)
+        place = f"stack[{self.depth}]" if local == ON_STACK else f"locals[{local}]"
+        reason = f"Type {describe(actual)} (current frame, {place}) is not assignable to {wanted}"
+        return self.error(problem, reason, self.current_frame(self.stack, self.first_depth))
+
+    def current_frame(self, stack: Ptr[Type], depth: int) -> str:
+        variables = Span[Type](self.locals, self.local_count)
+        return _frame_text("Current", self.bci, self.this_uninitialized, variables, Span[Type](stack, depth))
+
+    def check_protected(self, owner: Type, index: int, receiver: Type, instruction: str) -> None:
+        """The receiver has just been popped."""
+        if not self.may_use(owner, index, receiver):
+            raise self.mismatch(f"Bad access to protected {instruction}", describe(self.this_type))
 
     @inline
     def push_word(self, value: Type) -> None:
@@ -91,13 +107,13 @@ class State(Context):
             self.pop(second_half(wanted))
         actual = self.pop_word()
         if unlikely(not self.is_assignable(actual, wanted)):
-            raise self.mismatch(BAD_OPERAND, actual, describe(wanted))
+            raise self.mismatch(BAD_OPERAND, describe(wanted))
         return actual
 
     def pop_reference(self) -> Type:
         actual = self.pop_word()
         if unlikely(not is_reference(actual)):
-            raise self.mismatch(BAD_OPERAND, actual, "reference type")
+            raise self.mismatch(BAD_OPERAND, "reference type")
         return actual
 
     def local(self, index: int) -> Type:
@@ -106,7 +122,7 @@ class State(Context):
 
     def check_primitive_local(self, index: int, wanted: Type) -> None:
         if self.local(index) != wanted or (is_wide(wanted) and self.local(index + 1) != second_half(wanted)):
-            raise self.mismatch(BAD_LOCAL, self.local(index), describe(wanted))
+            raise self.mismatch(BAD_LOCAL, describe(wanted), index)
 
     def store(self, index: int, value: Type) -> None:
         end = index + (2 if is_wide(value) else 1)
@@ -145,25 +161,39 @@ class State(Context):
         self.unset = frame.unset
         self.locals_changed = True
 
-    def fits(self, frame: Frame, stack: Ptr[Type], depth: int) -> bool:
-        """Whether the locals, with this stack, may flow to a frame."""
-        if depth != frame.depth:
-            return False
+    def check_flow(self, target: int, stack: Ptr[Type], depth: int, problem: str, is_numbered: bool = True) -> None:
+        """Check that the locals, with this stack, may flow to a frame."""
+        frame = self.frame_at(target)
+        if reason := self._misfit(frame, stack, depth):
+            variables, operands = Span[Type](self.spare_locals, frame.local_count), Span[Type](frame.stack, frame.depth)
+            frames = self.current_frame(stack, depth)
+            frames += _frame_text("Stackmap", target, frame.this_uninitialized, variables, operands)
+            self.bci = target
+            raise self.error(f"{problem} {target}" if is_numbered else problem, reason, frames)
+
+    def _misfit(self, frame: Frame, stack: Ptr[Type], depth: int) -> str:
         _spread_locals(frame, self.spare_locals)
+        if depth != frame.depth:
+            return "Current frame's stack size doesn't match stackmap."
         for index in range(frame.local_count):
             actual = self.locals[index] if index < self.local_count else TOP
             if not self.is_assignable(actual, self.spare_locals[index]):
-                return False
-        if not all(self.is_assignable(stack[index], frame.stack[index]) for index in range(depth)):
-            return False
-        if first_outside(self.file, self.unset, frame.unset) is not None:
-            return False
-        return frame.this_uninitialized or not self.this_uninitialized
+                return _difference(actual, self.spare_locals[index], f"locals[{index}]")
+        for index in range(depth):
+            if not self.is_assignable(stack[index], frame.stack[index]):
+                return _difference(stack[index], frame.stack[index], f"stack[{index}]")
+        if (field := first_outside(self.file, self.unset, frame.unset)) is not None:
+            return f"The strict field {field.name} may be unset, and the stack map does not say so."
+        if self.this_uninitialized and not frame.this_uninitialized:
+            return "Current frame's flags are not assignable to stack map frame's."
+        return ""
 
     def frame_at(self, target: int) -> Frame:
         frame = self.frames[target] if self.starts_instruction(target) else None
         if frame is None:
-            raise self.error(f"Expecting a stackmap frame at branch target {target}")
+            raise self.error(
+                f"Expecting a stackmap frame at branch target {target}", "Expected stackmap frame at this location."
+            )
         return frame
 
 
@@ -174,3 +204,23 @@ def _spread_locals(frame: Frame, into: Ptr[Type]) -> None:
         index -= 1
         into[index] = link.value
         link = link.previous
+
+
+@cold
+def _difference(actual: Type, wanted: Type, place: str) -> str:
+    return (
+        f"Type {describe(actual)} (current frame, {place}) is not assignable to {describe(wanted)} (stack map, {place})"
+    )
+
+
+def _frame_text(title: str, bci: int, this_uninitialized: bool, variables: Span[Type], operands: Span[Type]) -> str:
+    flags = " flagThisUninit" if this_uninitialized else ""
+    lists = f"    locals: {{{_listed(variables)} }}\n    stack: {{{_listed(operands)} }}\n"
+    return f"  {title} Frame:\n    bci: @{bci}\n    flags: {{{flags} }}\n{lists}"
+
+
+def _listed(values: Span[Type]) -> str:
+    text = ""
+    for value in values[: min(len(values), MOST_SHOWN)]:
+        text += f", {describe(value)}"
+    return text.removeprefix(",")

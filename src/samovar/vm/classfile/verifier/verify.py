@@ -81,11 +81,13 @@ def _check_code(state: State) -> None:
     while state.bci < state.method.code_length:
         frame = state.frames[state.bci]
         if frame is not None:
-            fits = not reachable or state.fits(frame, state.stack, state.depth)
-            state.require(fits, "Instruction type does not match stack map")
+            if reachable:
+                problem = "Instruction type does not match stack map"
+                state.check_flow(state.bci, state.stack, state.depth, problem, is_numbered=False)
             state.adopt(frame)
         else:
             state.require(reachable, "Expecting a stack map frame")
+        state.first_depth = state.depth
         op = operation_at(state.code, state.bci)
         # A handler sees the locals from before a store, and from after a constructor.
         if Op.ISTORE <= op <= Op.ASTORE_3:

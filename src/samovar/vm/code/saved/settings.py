@@ -6,12 +6,14 @@ from samovar.lowlevel import keep, libc, scratch_scope, text_at, variable
 from samovar.vm.code.flags import COMPILE_ONLY, DUMP_METHODS, EXCLUDED_METHODS, LAST_COMPILATION
 from samovar.vm.launch.flags import flag
 from samovar.vm.launch.options import MIB, options
+from samovar.vm.launch.properties import find_property
 
 USE_SAVED_CODE = flag("UseSavedCode", True, "Install code that earlier runs compiled, and save what this one compiles.")
 FOLDER = flag("CodeCacheDirectory", "", "Where saved code lies. By default `code` in samovar's cache folder.")
 SIZE_LIMIT = flag("CodeCacheDirectoryLimit", 512 * MIB, "How large that folder may grow.")
 PRINT_SAVED_CODE = flag("PrintSavedCode", False, "Print a line for each attempt to install saved code.")
 
+DUMP_LAMBDAS = "jdk.invoke.LambdaMetafactory.dumpProxyClassFiles"  # It would show those that are linked ahead.
 SWITCH = "SAMOVAR_SAVED_CODE"
 
 FIRST_CALLS = 32  # Saved code is looked for this early.
@@ -39,6 +41,7 @@ def choose_folder() -> None:
     from samovar.vm.code.conversation.process import settings
 
     is_watched = any(True for _ in settings()) or LAST_COMPILATION.given
+    is_watched |= find_property(DUMP_LAMBDAS) is not None
     is_limited = DUMP_METHODS.given or COMPILE_ONLY.given or EXCLUDED_METHODS.given or options.wait_for_compiler
     is_wanted = USE_SAVED_CODE.value and (USE_SAVED_CODE.given or FOLDER.given or environment(SWITCH) != "off")
     if is_wanted and not options.interpret_only and not is_watched and (FOLDER.given or not is_limited):
