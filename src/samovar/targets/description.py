@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Annotated, NamedTuple
+from typing import NamedTuple
 
-from samovar.lowlevel import Address, Length, Ptr, Target, Vector, build_time, inline, u32, u64
+from samovar.lowlevel import Address, Target, build_time, inline, u64
+from samovar.targets.extensions import Extensions
 from samovar.targets.foreign import ForeignCalls
 from samovar.targets.nops import PostCallNop
 
@@ -98,25 +99,6 @@ class CodeGeneration:
     library_symbols: tuple[str, ...] = ()  # Those that LLVM's code refers to of its own accord.
     read_thread_pointer: str = ""  # IR that defines %result, where LLVM would keep a thread-local's address.
     disassembler: tuple[str, str]  # Capstone's names for the architecture and the modes.
-
-
-Halves = Annotated[Vector[u64], Length(2)]
-
-
-@dataclass(frozen=True, kw_only=True)
-class Extensions:
-    """Instructions that only some CPUs of a kind have, as subset functions for the intrinsics."""
-
-    wide_features: str  # LLVM's names for wider vectors, and for the functions that follow.
-    has_wide: Callable[[], bool]
-    carryless: Callable[[Halves, Halves, int, int], Halves]  # The product of the half of each that a constant picks.
-    aes_round: Callable[[Halves, Halves, bool, bool], Halves]  # (block, key, is decrypting, is the last): constants.
-    gather_bits: Callable[[int, int], int]  # As Long.compress.
-    scatter_bits: Callable[[int, int], int]  # As Long.expand.
-
-    has_sha: Callable[[], bool]
-    sha1_block: Callable[[Ptr[u32], Address], None]  # (state, 64 bytes)
-    sha256_block: Callable[[Ptr[u32], Address], None]
 
 
 @dataclass(frozen=True)

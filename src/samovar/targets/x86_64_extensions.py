@@ -3,7 +3,8 @@
 # mypy: disable-error-code="empty-body"
 from __future__ import annotations
 
-from typing import Annotated
+from collections.abc import Callable
+from typing import Annotated, Any
 
 from samovar.lowlevel import (
     Address,
@@ -11,29 +12,38 @@ from samovar.lowlevel import (
     Length,
     Ptr,
     Vector,
+    bit_count,
+    build_time,
     cold,
     extern,
+    i8,
+    i32,
     inline,
     load_vector,
     machine_code,
     reinterpret,
     requires,
+    signature,
     u8,
+    u16,
     u32,
+    u64,
     unlikely,
     variable,
     vector,
 )
-from samovar.targets.description import Extensions, Halves
+from samovar.targets.extensions import Extensions, Tier
 from samovar.targets.sha256 import ROUND_CONSTANTS
 
 # Bits of what `cpuid` gives for its basic leaf, and for its extended one.
 BASIC_LEAF, EXTENDED_LEAF = 1, 7
 CARRYLESS, AES, SAVES_STATE, AVX = 1 << 1, 1 << 25, 1 << 27, 1 << 28
 BMI, AVX2, BMI2, SHA = 1 << 35, 1 << 37, 1 << 40, 1 << 61
-VECTOR_STATE = 0b110  # The system saves the xmm and ymm registers.
+AVX512 = 1 << 48 | 1 << 49 | 1 << 62 | -1 << 63  # Its foundation, and the parts called DQ, BW and VL.
+VBMI, VECTOR_AES, VECTOR_CARRYLESS = 1 << 1, 1 << 9, 1 << 10
+VECTOR_STATE, AVX512_STATE = 0b110, 0b1110_0000  # Which registers the system saves.
 
-ASKED, HAS_WIDE, HAS_SHA = 1, 2, 4
+ASKED, HAS_WIDE, HAS_SHA, HAS_WIDEST = 1, 2, 4, 8
 known = variable(int)
 
 
@@ -52,6 +62,9 @@ def ask_cpu() -> int:
     has_avx = ~basic & (CARRYLESS | AES | SAVES_STATE | AVX) == 0 and ~saved_state() & VECTOR_STATE == 0
     is_wide = has_avx and ~extended & (BMI | AVX2 | BMI2) == 0
     known.value = ASKED | (HAS_WIDE if is_wide else 0) | (HAS_SHA if is_wide and extended & SHA != 0 else 0)
+    has_avx512 = is_wide and ~extended & AVX512 == 0 and ~saved_state() & AVX512_STATE == 0
+    if has_avx512 and ~extended & (VBMI | VECTOR_AES | VECTOR_CARRYLESS) == 0:
+        known.value |= HAS_WIDEST
     return known.value
 
 
@@ -60,21 +73,75 @@ def has(extension: int) -> bool:
     return (ask_cpu() if unlikely(known.value == 0) else known.value) & extension != 0
 
 
+@inline
 def has_wide() -> bool:
     return has(HAS_WIDE)
+
+
+@inline
+def has_widest() -> bool:
+    return has(HAS_WIDEST)
 
 
 def has_sha() -> bool:
     return has(HAS_SHA)
 
 
-@extern("llvm.x86.pclmulqdq")
-def carryless_product(left: Halves, right: Halves, choice: u8) -> Halves: ...
+@build_time
+def instruction(name: str, result: Any, *others: Any) -> Callable[..., Any]:
+    """One of LLVM's intrinsics, whose first operand has its result's type."""
+
+    @extern(f"llvm.x86.{name}")
+    @signature([result, *others], result)
+    def declared(*operands: Any) -> Any: ...
+
+    return declared
+
+
+@build_time
+def tier_of(blocks: int, suffix: str, **others: Any) -> Tier:
+    kind: Any = Annotated[Vector[u64], Length(2 * blocks)]
+    product = instruction(f"pclmulqdq{suffix}", kind, kind, u8)
+    rounds = {
+        (is_decrypting, is_last): instruction(f"aesni.aes{direction}{ending}{suffix}", kind, kind)
+        for is_decrypting, direction in enumerate(("enc", "dec"))
+        for is_last, ending in enumerate(("", "last"))
+    }
+
+    @inline
+    def carryless(left: Any, right: Any, left_half: Const[int], right_half: Const[int]) -> Any:
+        return product(left, right, left_half | right_half << 4)
+
+    @inline
+    def aes_round(state: Any, key: Any, is_decrypting: Const[bool], is_last: Const[bool]) -> Any:
+        return rounds[is_decrypting, is_last](state, key)
+
+    return Tier(blocks=blocks, carryless=carryless, aes_round=aes_round, **others)
+
+
+Bytes = Annotated[Vector[i8], Length(64)]
+Ints = Annotated[Vector[i32], Length(16)]
+Longs = Annotated[Vector[int], Length(8)]
+
+permute_two = instruction("avx512.vpermi2var.qi.512", Bytes, Bytes, Bytes)
+COMPRESS, EXPAND = (
+    {
+        i32: instruction(f"avx512.mask.{name}.d.512", Ints, Ints, u16),
+        int: instruction(f"avx512.mask.{name}.q.512", Longs, Longs, u8),
+    }
+    for name in ("compress", "expand")
+)
 
 
 @inline
-def carryless(left: Halves, right: Halves, left_half: Const[int], right_half: Const[int]) -> Halves:
-    return carryless_product(left, right, left_half | right_half << 4)
+def look_up(low: Bytes, high: Bytes, indexes: Bytes) -> Any:
+    return permute_two(low, indexes, high)
+
+
+@inline
+def part_lanes(kind: type[int], values: Any, mask: int) -> Any:
+    chosen, others = COMPRESS[kind](values, values, mask), COMPRESS[kind](values, values, ~mask)
+    return EXPAND[kind](others, chosen, -1 << bit_count(mask))
 
 
 @extern("llvm.x86.bmi.pext.64")
@@ -83,29 +150,6 @@ def gather_bits(bits: int, mask: int) -> int: ...
 
 @extern("llvm.x86.bmi.pdep.64")
 def scatter_bits(bits: int, mask: int) -> int: ...
-
-
-@extern("llvm.x86.aesni.aesenc")
-def encrypt(block: Halves, key: Halves) -> Halves: ...
-
-
-@extern("llvm.x86.aesni.aesenclast")
-def encrypt_last(block: Halves, key: Halves) -> Halves: ...
-
-
-@extern("llvm.x86.aesni.aesdec")
-def decrypt(block: Halves, key: Halves) -> Halves: ...
-
-
-@extern("llvm.x86.aesni.aesdeclast")
-def decrypt_last(block: Halves, key: Halves) -> Halves: ...
-
-
-@inline
-def aes_round(block: Halves, key: Halves, is_decrypting: Const[bool], is_last: Const[bool]) -> Halves:
-    if is_decrypting:
-        return decrypt_last(block, key) if is_last else decrypt(block, key)
-    return encrypt_last(block, key) if is_last else encrypt(block, key)
 
 
 Words = Annotated[Vector[u32], Length(4)]
@@ -187,11 +231,14 @@ def sha1_block(state: Ptr[u32], data: Address) -> None:
     state[4] = with_next_e(earlier, initial_e).lane(3)
 
 
+WIDE = "+avx2,+bmi,+bmi2,+pclmul,+aes"
+WIDEST = f"{WIDE},+avx512f,+avx512dq,+avx512bw,+avx512vl,+avx512vbmi,+vaes,+vpclmulqdq"
+
 EXTENSIONS = Extensions(
-    wide_features="+avx2,+bmi,+bmi2,+pclmul,+aes",
-    has_wide=has_wide,
-    carryless=carryless,
-    aes_round=aes_round,
+    tiers=(
+        tier_of(1, "", size=32, features=WIDE, is_present=has_wide),
+        tier_of(4, ".512", size=64, features=WIDEST, is_present=has_widest, look_up=look_up, part_lanes=part_lanes),
+    ),
     gather_bits=gather_bits,
     scatter_bits=scatter_bits,
     has_sha=has_sha,

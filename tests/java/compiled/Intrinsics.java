@@ -1,5 +1,7 @@
 // samovar: -Xbatch -XX:CompileThreshold=500
 // samovar: -XX:CompileOnly=Intrinsics,String,BigInteger,Base64,.provider.,.zip.,Quicksort,Arrays
+// mode: -Xint -XX:MaxVectorSize=32
+// mode: -Xint -XX:MaxVectorSize=16
 import java.lang.ref.WeakReference;
 import java.lang.reflect.Array;
 import java.math.BigInteger;
@@ -81,9 +83,9 @@ public class Intrinsics {
     }
 
     static long strings(Random random) {
-        String a = text(random, 150), b = random.nextBoolean() ? text(random, 5) : a.substring(0, random.nextInt(a.length() + 1));
+        String a = text(random, 250), b = random.nextBoolean() ? text(random, 9) : a.substring(0, random.nextInt(a.length() + 1));
         return mix(a.equals(b) ? 1 : 0, a.compareTo(b), b.compareTo(a), a.indexOf(b), a.indexOf(b, 3), a.indexOf('\u00e9'),
-            a.indexOf('b', 9), a.hashCode(), Arrays.hashCode(a.toCharArray()), (a + '\u20ac' + b).hashCode());
+            a.indexOf('b', 9), a.indexOf('\u20ac', 2), a.hashCode(), Arrays.hashCode(a.toCharArray()), (a + '\u20ac' + b).hashCode());
     }
 
     static long encodings(Random random) {
@@ -94,7 +96,7 @@ public class Intrinsics {
     }
 
     static long codecs(Random random) {
-        byte[] data = new byte[random.nextInt(200)];
+        byte[] data = new byte[random.nextInt(300)];
         random.nextBytes(data);
         byte[] plain = Base64.getEncoder().encode(data), url = Base64.getUrlEncoder().encode(data);
         byte[] damaged = Arrays.copyOf(plain, plain.length / 4 * 4);
@@ -104,7 +106,7 @@ public class Intrinsics {
     }
 
     static long digests(Random random) {
-        byte[] data = new byte[random.nextInt(50) == 0 ? 20_000 : 1 + random.nextInt(400)];
+        byte[] data = new byte[random.nextInt(50) == 0 ? 20_000 : 1 + random.nextInt(700)];
         if (random.nextInt(4) == 0) Arrays.fill(data, (byte) -1); else random.nextBytes(data);
         int start = random.nextInt(Math.min(data.length, 9));
         long sum = 0;
@@ -114,31 +116,36 @@ public class Intrinsics {
         }
         for (Checksum checksum : CHECKSUMS) {
             checksum.update(data, start, data.length - start);
+            checksum.update(DIRECT.clear().put(data, 0, data.length % 2000).flip().position(Math.min(start, data.length % 2000)));
             sum = mix(sum, checksum.getValue());
         }
         return sum;
     }
 
     static long ciphers(Random random) {
-        byte[] key = new byte[16 + 8 * random.nextInt(3)], start = new byte[16], data = new byte[random.nextInt(100)];
+        byte[] key = new byte[16 + 8 * random.nextInt(3)], start = new byte[16], data = new byte[random.nextInt(random.nextBoolean() ? 100 : 2500)];
         for (byte[] bytes : List.of(key, start, data)) random.nextBytes(bytes);
         if (random.nextBoolean()) Arrays.fill(start, 4, 16, (byte) -1);
+        start[15] -= (byte) random.nextInt(40);
+        if (random.nextInt(8) == 0) Arrays.fill(data, (byte) -1);
         Cipher cipher = CIPHERS.get(random.nextInt(CIPHERS.size()));
-        var parameters = cipher.getAlgorithm().contains("GCM") ? new GCMParameterSpec(128, start) : new IvParameterSpec(start);
+        boolean isAes = cipher.getAlgorithm().startsWith("AES");
+        var parameters = cipher.getAlgorithm().contains("GCM") ? new GCMParameterSpec(128, start) : new IvParameterSpec(start, 0, isAes ? 16 : 12);
+        var secretKey = isAes ? new SecretKeySpec(key, "AES") : new SecretKeySpec(Arrays.copyOf(key, 32), "ChaCha20");
         try {
-            cipher.init(Cipher.ENCRYPT_MODE, new SecretKeySpec(key, "AES"), parameters);
+            cipher.init(Cipher.ENCRYPT_MODE, secretKey, parameters);
             byte[] secret = new byte[cipher.getOutputSize(data.length)];
             int cut = data.length / 3;
             cipher.doFinal(data, cut, data.length - cut, secret, cipher.update(data, 0, cut, secret));
-            cipher.init(Cipher.DECRYPT_MODE, new SecretKeySpec(key, "AES"), parameters);
-            return mix(Arrays.hashCode(secret), Arrays.hashCode(cipher.doFinal(secret)));
+            cipher.init(Cipher.DECRYPT_MODE, secretKey, parameters);
+            return mix(Arrays.hashCode(secret), cipher.doFinal(secret, 0, secret.length, secret), Arrays.hashCode(secret));
         } catch (GeneralSecurityException e) {
             throw new AssertionError(e);
         }
     }
 
     static long arrays(Random random) {
-        int length = random.nextInt(300), spread = 1 << random.nextInt(12);
+        int length = random.nextInt(480), spread = 1 << random.nextInt(12);
         int[] ints = new int[length];
         long[] longs = new long[length];
         float[] floats = new float[length];
@@ -146,6 +153,7 @@ public class Intrinsics {
         for (int i = 0; i < length; i++) {
             ints[i] = random.nextInt(spread) - spread / 2;
             longs[i] = ints[i] * 5_000_000_000L;
+            if (spread == 2 && ints[i] < 0) longs[i] = (long) (ints[i] = Integer.MIN_VALUE) << 32;
             doubles[i] = floats[i] = (float) (ints[i] * DOUBLES[random.nextInt(DOUBLES.length)]);
         }
         int[] other = ints.clone();
@@ -192,8 +200,9 @@ public class Intrinsics {
     }
 
     public static void main(String[] args) throws Exception {
-        for (String name : List.of("MD5", "SHA-1", "SHA-256", "SHA-512")) DIGESTS.add(MessageDigest.getInstance(name));
+        for (String name : List.of("MD5", "SHA-1", "SHA-256", "SHA-512", "SHA3-224", "SHA3-512")) DIGESTS.add(MessageDigest.getInstance(name));
         for (String mode : List.of("CTR/NoPadding", "GCM/NoPadding", "CBC/PKCS5Padding")) CIPHERS.add(Cipher.getInstance("AES/" + mode));
+        CIPHERS.add(Cipher.getInstance("ChaCha20-Poly1305"));
         run("integers", Intrinsics::integers);
         run("reals", Intrinsics::reals);
         run("transcendentals", Intrinsics::transcendentals);

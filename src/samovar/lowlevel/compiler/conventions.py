@@ -92,7 +92,7 @@ def declare_extern(declarations: dict[str, str], function: FunctionType) -> tupl
 def call_extern(code: Builder, function: FunctionType, arguments: list[Value]) -> Value:
     name, signature = traits_of(function).extern or "", signature_of(function)
     if name.startswith("llvm."):
-        kinds = [resolve_type(parameter.annotation) for parameter in signature.named]
+        kinds = [resolve_type(parameter.annotation) for parameter in signature.parameters()]
         return _call_llvm_intrinsic(code, name, kinds, resolve_type(signature.result), arguments)
     symbol, parameters, result = declare_extern(code.needs.declarations, function)
     try:

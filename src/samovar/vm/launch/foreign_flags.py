@@ -17,7 +17,7 @@ TUNING = tuple(
     GCHeapFreeLimit GCPauseIntervalMillis GCTimeLimit GCTimeRatio GuaranteedSafepointInterval HeapDumpPath
     InitialCodeCacheSize InitialRAMPercentage InitialTenuringThreshold Inline InlineSmallCode LargePageSizeInBytes Loop*
     MaxHeapFreeRatio MaxInline* MaxMetaspace* MaxNodeLimit MaxRecursiveInlineLevel MaxTenuringThreshold MaxTrivialSize
-    MaxVectorSize MetaspaceSize MinHeapFreeRatio MinHeapSize MinMetaspace* MinRAMPercentage NeverActAsServerClassMachine
+    MetaspaceSize MinHeapFreeRatio MinHeapSize MinMetaspace* MinRAMPercentage NeverActAsServerClassMachine
     NewRatio NodeLimitFudgeFactor NonNMethodCodeHeapSize NonProfiledCodeHeapSize ObjectAlignmentInBytes
     OmitStackTraceInFastThrow OptimizeStringConcat ParallelRefProcEnabled PerfDisableSharedMem PretenureSizeThreshold
     ProfiledCodeHeapSize ReservedCodeCacheSize ResizePLAB ResizeTLAB RestrictContended SegmentedCodeCache

@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from samovar.lowlevel import (
     Address,
+    Const,
     Ptr,
     Ref,
     build_time,
@@ -30,6 +31,7 @@ from samovar.lowlevel import (
 )
 from samovar.spec.intrinsics import DECLINED
 from samovar.spec.layout import Kind
+from samovar.targets.extensions import Tier
 from samovar.vm.code.intrinsics.wide import kernel
 from samovar.vm.heap.access import array_length, elements
 from samovar.vm.linking.classes import class_of
@@ -58,7 +60,7 @@ def word_at(address: Address) -> u64:
 
 
 @kernel
-def equal_run(left: Address, right: Address, size: int) -> int:
+def equal_run(_tier: Const[Tier], left: Address, right: Address, size: int) -> int:
     """How many bytes agree before the first that does not. There are at least LONG_RUN."""
     position = 0
     while True:

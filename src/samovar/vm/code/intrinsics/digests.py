@@ -12,6 +12,7 @@ from samovar.lowlevel import (
     reinterpret,
     rotate_left,
     snippet,
+    static_array,
     u8,
     u32,
     u64,
@@ -30,13 +31,15 @@ SHA512_STATE = KnownClass("sun/security/provider/SHA5").field("state", "[J")
 BLOCK = 64
 BLOCK_WORDS = 16
 
-# RFC 1321: for each step, its round, the word that it takes, its constant, and its rotation.
+# RFC 1321: for each step, its round, the word that it takes, and its rotation.
 MD5_ROUNDS = ((0, 1, (7, 12, 17, 22)), (1, 5, (5, 9, 14, 20)), (5, 3, (4, 11, 16, 23)), (0, 7, (6, 10, 15, 21)))
 MD5_STEPS = tuple(
-    (stage, (first + stride * step) % 16, int(abs(math.sin(16 * stage + step + 1)) * 2**32), rotations[step % 4])
+    (stage, (first + stride * step) % 16, rotations[step % 4])
     for stage, (first, stride, rotations) in enumerate(MD5_ROUNDS)
     for step in range(16)
 )
+# In memory, because LLVM would add a constant last, which lengthens the chain from one step to the next.
+md5_constants = static_array(u32, [int(abs(math.sin(step + 1)) * 2**32) for step in range(len(MD5_STEPS))])
 SHA512_CONSTANTS = tuple(map(u64, cube_root_fractions(80, 64)))
 
 
@@ -56,8 +59,8 @@ def md5_mix(stage: int, b: int, c: int, d: int) -> int:
 @kernel
 def md5_compress(state: Ptr[u32], data: Ptr[u32]) -> int:
     a, b, c, d = state[0], state[1], state[2], state[3]
-    for stage, word, constant, rotation in MD5_STEPS:
-        total = u32(a + constant + (data + word).load_little_endian() + md5_mix(stage, b, c, d))
+    for step, (stage, word, rotation) in enumerate(MD5_STEPS):
+        total = u32(a + md5_constants[step] + (data + word).load_little_endian() + md5_mix(stage, b, c, d))
         a, b, c, d = d, u32(b + rotate_left(total, rotation, 32)), b, c
     state[0], state[1], state[2], state[3] = state[0] + a, state[1] + b, state[2] + c, state[3] + d
     return 0

@@ -10,9 +10,11 @@ from samovar.vm.code.intrinsics import (
     base64,
     big_integers,
     bits,
+    chacha,
     checksums,
     ciphers,
     digests,
+    keccak,
     reals,
     sorting,
     strings,
@@ -20,7 +22,7 @@ from samovar.vm.code.intrinsics import (
 from samovar.vm.natives.entry import named_after, types_of, word_reader
 from samovar.vm.values import word_of
 
-MODULES = (arrays, base64, big_integers, bits, checksums, ciphers, digests, reals, sorting, strings)
+MODULES = (arrays, base64, big_integers, bits, chacha, checksums, ciphers, digests, keccak, reals, sorting, strings)
 SNIPPETS = {name: value for module in MODULES for name, value in vars(module).items()}
 
 

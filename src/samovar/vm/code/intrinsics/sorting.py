@@ -1,14 +1,28 @@
 """The two steps of DualPivotQuicksort that it offers to the VM, done without a branch on the data.
 
-Floats arrive with no NaN and no negative zero, so `<` orders them.
+Floats arrive with no NaN and no negative zero, so their bits order them, once a negative one's are flipped.
 """
 
-import math
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from samovar.lowlevel import Const, Ptr, Ref, f32, i32, inline, local_array, snippet, u8
+from samovar.lowlevel import (
+    Const,
+    Ptr,
+    Ref,
+    bit_count,
+    build_time,
+    i32,
+    inline,
+    load_vector,
+    local_array,
+    size_of,
+    snippet,
+    splat,
+    u8,
+)
 from samovar.spec.intrinsics import DECLINED
 from samovar.spec.layout import KIND_SHIFTS, Kind
+from samovar.targets.extensions import Tier, absent
 from samovar.vm.code.intrinsics.wide import kernel
 from samovar.vm.heap.access import array_length, elements
 from samovar.vm.heap.allocation import try_new_array
@@ -16,43 +30,46 @@ from samovar.vm.linking.arrays import primitive_array_class
 from samovar.vm.linking.classes import class_of
 from samovar.vm.threads.thread import current_thread
 
-T = TypeVar("T", bound=float)
+T = TypeVar("T", bound=int)
 
-# Each kind of element, with its type and its greatest value.
-SORTED = (
-    (Kind.INT, i32, 2**31 - 1),
-    (Kind.LONG, int, 2**63 - 1),
-    (Kind.FLOAT, f32, math.inf),
-    (Kind.DOUBLE, float, math.inf),
-)
+SORTED = ((Kind.INT, i32, False), (Kind.LONG, int, False), (Kind.FLOAT, i32, True), (Kind.DOUBLE, int, True))
 LONGEST_RANKED = 192
 RANKING_STEP = 16
 LONGEST_PARTITIONED = 1 << 24  # Any longer would keep a safepoint waiting.
 
 
 @inline
-def sort_by_rank(kind: type[T], values: Ptr[T], count: int, greatest: Const[float]) -> None:
+def key_of(kind: type[T], is_float: Const[bool], bits: Any) -> Any:
+    """Of one value or of a vector. It is its own inverse."""
+    return bits ^ bits >> 8 * size_of(kind) - 1 & greatest(kind) if is_float else bits
+
+
+@build_time
+def greatest(kind: type[int]) -> int:
+    return (1 << 8 * size_of(kind) - 1) - 1
+
+
+@inline
+def sort_by_rank(kind: type[T], is_float: Const[bool], values: Ptr[T], count: int) -> None:
     """Put each value after those that are less, which vectors count. Equal values take the places that follow."""
-    copy, taken = local_array(kind, LONGEST_RANKED), local_array(u8, LONGEST_RANKED)
+    keys, taken = local_array(kind, LONGEST_RANKED + RANKING_STEP), local_array(u8, LONGEST_RANKED)
     for position in range(count):
-        copy[position] = values[position]
-    padded = count + RANKING_STEP - 1 & -RANKING_STEP
-    for position in range(count, padded):
-        copy[position] = greatest  # type: ignore[assignment]
+        keys[position] = key_of(kind, is_float, values[position])
+    splat(kind, RANKING_STEP, greatest(kind)).store(keys + count)  # type: ignore[arg-type]
     for position in range(count):
-        rank = 0
-        for start in range(0, padded, RANKING_STEP):
-            for lane in range(RANKING_STEP):
-                rank += int(copy[start + lane] < copy[position])
-        values[rank + taken[rank]] = copy[position]
+        rank, start = 0, 0
+        while start < count:
+            rank += bit_count(load_vector(keys + start, RANKING_STEP).less_lanes(keys[position]))
+            start += RANKING_STEP
+        values[rank + taken[rank]] = key_of(kind, is_float, keys[position])
         taken[rank] += 1
 
 
 @kernel
-def sort_range(array: Ref, low: int, high: int) -> int:
-    for known, kind, greatest in SORTED:
+def sort_range(_tier: Const[Tier], array: Ref, low: int, high: int) -> int:
+    for known, kind, is_float in SORTED:
         if class_of(array).element_kind == known and 0 <= low < high <= min(array_length(array), low + LONGEST_RANKED):
-            sort_by_rank(kind, elements(kind, array) + low, high - low, greatest)
+            sort_by_rank(kind, is_float, elements(kind, array) + low, high - low)
             return 0
     return 0 if low == high else DECLINED
 
@@ -63,13 +80,49 @@ def sort_short(_element: Ref, array: Ref, _offset: int, low: i32, high: i32) -> 
 
 
 @inline
-def gather_below(values: Ptr[T], low: int, high: int, pivot: T, takes_equal: bool) -> int:
-    """Move the values below the pivot to the front, and give where the others start."""
-    for position in range(low, high):
+def gather_vectors(
+    tier: Const[Tier], kind: type[T], is_float: Const[bool], values: Ptr[T], count: int, last: int
+) -> int:
+    """As `gather_through`, for two vectors or more. Each is parted, and stored at both ends.
+
+    The first and the last are read beforehand, and the next is read at the end that has less room, so both have enough.
+    """
+    size = tier.size // size_of(kind)
+    front, back, unread, unread_end = 0, count, size, count - size
+    held = [load_vector(values + start, tier.size // size_of(kind)) for start in (front, unread_end)]
+
+    def place(vector: Any, front: int, back: int) -> tuple[int, int]:
+        greater = key_of(kind, is_float, vector).greater_lanes(last)
+        parted = tier.part_lanes(kind, vector, ~greater & (1 << size) - 1)
+        parted.store(values + front)
+        parted.store(values + back - size)
+        return front + size - bit_count(greater), back - bit_count(greater)
+
+    while unread < unread_end:
+        step = size * int(unread - front <= size)
+        unread_end -= size - step
+        vector = load_vector(values + (unread if step else unread_end), tier.size // size_of(kind))
+        unread += step
+        front, back = place(vector, front, back)
+    for vector in held:
+        front, back = place(vector, front, back)
+    return front
+
+
+@inline
+def gather_through(
+    tier: Const[Tier], kind: type[T], is_float: Const[bool], values: Ptr[T], low: int, high: int, last: int
+) -> int:
+    """Move the values whose keys are at most `last` to the front, and give where the others start."""
+    start = low
+    if tier.part_lanes is not absent and high - low >= 2 * tier.size // size_of(kind):
+        start += high - low & -(tier.size // size_of(kind))
+        low += gather_vectors(tier, kind, is_float, values + low, start - low, last)
+    for position in range(start, high):
         value = values[position]
         values[position] = values[low]
         values[low] = value
-        low += int(value <= pivot if takes_equal else value < pivot)
+        low += int(key_of(kind, is_float, value) <= last)
     return low
 
 
@@ -79,29 +132,40 @@ def swap(values: Ptr[T], first: int, second: int) -> None:
 
 
 @inline
-def partition_values(values: Ptr[T], low: int, high: int, first: int, second: int) -> tuple[int, int]:
+def partition_values(
+    tier: Const[Tier],
+    kind: type[T],
+    is_float: Const[bool],
+    values: Ptr[T],
+    low: int,
+    high: int,
+    first: int,
+    second: int,
+) -> tuple[int, int]:
     """With two pivots, give where they end up. With one, give the range of the values that equal it."""
-    lesser, greater = values[first], values[second]
-    if first == second:
-        lower = gather_below(values, low, high, lesser, False)
-        return lower, gather_below(values, lower, high, lesser, True)
-    swap(values, low, first)
-    swap(values, high - 1, second)
-    lower = gather_below(values, low + 1, high - 1, lesser, False) - 1
-    upper = gather_below(values, lower + 1, high - 1, greater, True)
-    swap(values, low, lower)
-    swap(values, high - 1, upper)
-    return lower, upper
+    lesser, greater = key_of(kind, is_float, values[first]), key_of(kind, is_float, values[second])
+    ends = int(first != second)
+    if ends:
+        swap(values, low, first)
+        swap(values, high - 1, second)
+    lower = low + ends
+    if lesser > ~greatest(kind):
+        lower = gather_through(tier, kind, is_float, values, lower, high - ends, lesser - 1)
+    upper = gather_through(tier, kind, is_float, values, lower, high - ends, greater)
+    if ends:
+        swap(values, low, lower - 1)
+        swap(values, high - 1, upper)
+    return lower - ends, upper
 
 
 @kernel
-def partition_range(array: Ref, low: int, high: int, first: int, second: int) -> int:
+def partition_range(tier: Const[Tier], array: Ref, low: int, high: int, first: int, second: int) -> int:
     if not 0 <= low < first <= second < high - 1 < min(array_length(array), low + LONGEST_PARTITIONED):
         return DECLINED
     bounds = try_new_array(current_thread().mutator, primitive_array_class(Kind.INT), 2, KIND_SHIFTS[Kind.INT])
-    for known, kind, _ in SORTED:
+    for known, kind, is_float in SORTED:
         if bounds and class_of(array).element_kind == known:
-            lower, upper = partition_values(elements(kind, array), low, high, first, second)
+            lower, upper = partition_values(tier, kind, is_float, elements(kind, array), low, high, first, second)
             elements(i32, bounds)[0], elements(i32, bounds)[1] = lower, upper
             return bounds.bits
     return DECLINED

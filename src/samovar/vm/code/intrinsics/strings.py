@@ -3,29 +3,37 @@
 An array's elements start at a multiple of 8, and it is padded with zeros to the next, so it can be read by words.
 """
 
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from samovar.lowlevel import (
     Address,
+    Const,
     Ptr,
     Ref,
+    build_time,
     i32,
     inline,
     libc,
     load_vector,
+    local_array,
     noinline,
+    reinterpret,
     size_of,
     snippet,
     trailing_zeros,
     u8,
     u16,
     u64,
+    unlikely,
 )
 from samovar.spec.intrinsics import ASCII_MAX, DECLINED
-from samovar.vm.code.intrinsics.arrays import WORD, equal_words, holds, word_at
+from samovar.targets.extensions import Tier
+from samovar.vm.code.intrinsics.arrays import LONG_RUN, WORD, equal_words, holds, word_at
+from samovar.vm.code.intrinsics.wide import Kernel, kernel
 from samovar.vm.heap.access import array_length, elements
 
 T = TypeVar("T", bound=int)
+U = TypeVar("U", bound=int)
 
 HIGH_BITS = u64(0x8080_8080_8080_8080)
 BLOCK = 16  # Elements that a loop takes at once.
@@ -56,24 +64,11 @@ def compare_utf16(left: Ref, right: Ref) -> int:
     return compare_as(u16, left, right)
 
 
-@noinline
-def find_char(chars: Ptr[u16], char: int, start: int, end: int) -> int:
-    while start + BLOCK <= end:
-        found = load_vector(chars + start, BLOCK).equal_lanes(char)
-        if found != 0:
-            return start + trailing_zeros(found)
-        start += BLOCK
-    for position in range(start, end):
-        if chars[position] == char:
-            return position
-    return -1
-
-
 @snippet
 def index_of_utf16_char(value: Ref, char: i32, start: i32, end: i32) -> int:
     if char != u16(char) or not holds(value, u16, start, end - start):
         return DECLINED
-    return find_char(elements(u16, value), char, start, end)
+    return find_char(elements(u8, value), char, start, end)
 
 
 @noinline
@@ -91,32 +86,85 @@ def index_of_latin1_char(value: Ref, char: i32, start: i32, end: i32) -> int:
 
 
 @inline
-def lies_at(text: Address, pattern: Address, length: int) -> bool:
+def lies_at(text: Ptr[T], pattern: Ptr[U], length: int) -> bool:
     return all(text[position] == pattern[position] for position in range(length))
 
 
-@noinline
-def find_bytes(text: Address, start: int, last: int, pattern: Address, length: int) -> int:
-    """The first place from `start` to `last` where the pattern lies. Only where its ends match is it compared."""
-    while start + BLOCK <= last + 1:
-        candidates = load_vector(text + start, BLOCK).equal_lanes(pattern[0])
-        candidates &= load_vector(text + start + length - 1, BLOCK).equal_lanes(pattern[length - 1])
+@inline
+def find_by_vectors(lanes: Const[int], text: Any, start: int, last: int, pattern: Ptr[U], length: int) -> int:
+    """There is at least one vector of places. Only where the pattern's ends match is it compared."""
+    while True:
+        candidates = load_vector(text + start, lanes).equal_lanes(pattern[0])
+        candidates &= load_vector(text + start + length - 1, lanes).equal_lanes(pattern[length - 1])
         while candidates != 0:
             if lies_at(text + start + trailing_zeros(candidates), pattern, length):
                 return start + trailing_zeros(candidates)
             candidates &= candidates - 1
-        start += BLOCK
-    for position in range(start, last + 1):
-        if lies_at(text + position, pattern, length):
-            return position
-    return -1
+        start += lanes
+        if unlikely(start + lanes > last + 1):
+            if start > last:
+                return -1
+            start = last + 1 - lanes
+
+
+@build_time
+def finder(text_kind: Any, pattern_kind: Any) -> Kernel:
+    """The function gives the first place from `start` to `last` where the pattern lies, or -1."""
+
+    def find_far(tier: Const[Tier], text: Address, start: int, last: int, pattern: Address, length: int) -> int:
+        chars, wanted = reinterpret(Ptr[text_kind], text), reinterpret(Ptr[pattern_kind], pattern)
+        return find_by_vectors(tier.size // size_of(text_kind), chars, start, last, wanted, length)
+
+    @noinline
+    def find(text: Address, start: int, last: int, pattern: Address, length: int) -> int:
+        chars, wanted = reinterpret(Ptr[text_kind], text), reinterpret(Ptr[pattern_kind], pattern)
+        if last - start >= LONG_RUN:
+            return far(text, start, last, pattern, length)
+        if last - start >= BLOCK:
+            return find_by_vectors(BLOCK, chars, start, last, wanted, length)
+        for position in range(start, last + 1):
+            if chars[position] == wanted[0] and lies_at(chars + position, wanted, length):
+                return position
+        return -1
+
+    find.__qualname__ = f"find_{pattern_kind.__name__}_in_{text_kind.__name__}"
+    find_far.__qualname__ = f"{find.__qualname__}_far"
+    far = kernel(find_far)
+    return find
+
+
+FINDERS = {kinds: finder(*kinds) for kinds in ((u8, u8), (u16, u8), (u16, u16))}
+
+
+@inline
+def index_of(
+    kind: type[T], value: Ref, count: int, pattern_kind: type[U], pattern: Ref, length: int, start: int
+) -> int:
+    if not (holds(value, kind, start, count - start) and length > 0 and holds(pattern, pattern_kind, 0, length)):
+        return DECLINED
+    return FINDERS[kind, pattern_kind](elements(u8, value), start, count - length, elements(u8, pattern), length)
 
 
 @snippet
 def index_of_latin1(value: Ref, count: i32, pattern: Ref, length: i32, start: i32) -> int:
-    if not (holds(value, u8, start, count - start) and length > 0 and holds(pattern, u8, 0, length)):
-        return DECLINED
-    return find_bytes(elements(u8, value), start, count - length, elements(u8, pattern), length)
+    return index_of(u8, value, count, u8, pattern, length, start)
+
+
+@snippet
+def index_of_latin1_in_utf16(value: Ref, count: i32, pattern: Ref, length: i32, start: i32) -> int:
+    return index_of(u16, value, count, u8, pattern, length, start)
+
+
+@snippet
+def index_of_utf16(value: Ref, count: i32, pattern: Ref, length: i32, start: i32) -> int:
+    return index_of(u16, value, count, u16, pattern, length, start)
+
+
+@noinline
+def find_char(chars: Address, char: int, start: int, end: int) -> int:
+    pattern = local_array(u16, 1)
+    pattern[0] = char
+    return FINDERS[u16, u16](chars, start, end - 1, reinterpret(Address, pattern), 1)
 
 
 @noinline
