@@ -1,6 +1,10 @@
 """More of Debian's Java programs as small jobs. They are chosen for what they ask of a VM, and not for their length."""
 
 # fmt: off
+import os
+import re
+import subprocess
+import zipfile
 from pathlib import Path
 
 from benchmarks.jobs import Job, driver, installed, jars, put
@@ -11,6 +15,11 @@ public class Greeter {
     public static void main(String[] args) { System.out.println(greet("tea")); }
 }"""
 NATIVE_ACCESS = ["--enable-native-access=ALL-UNNAMED", "--sun-misc-unsafe-memory-access=allow"]
+
+
+def compile_old(work: Path, jdk: Path, name: str, text: str) -> None:
+    """Debian's tools that rewrite class files cannot read the newest."""
+    subprocess.run([jdk / "bin/javac", "--release", "11", put(work, f"{name}.java", text)], cwd=work, check=True)
 
 
 def ant(work: Path, jdk: Path) -> list[str]:
@@ -25,14 +34,71 @@ def ant(work: Path, jdk: Path) -> list[str]:
 
 
 def maven(work: Path, jdk: Path) -> list[str]:
-    """Builds its injector with generated classes, in a tree of class loaders. It prints only if it fails."""
+    """Builds its injector with generated classes, and compiles a project in a tree of class loaders."""
+    plugins = Path(installed("/usr/share/maven-repo/org/apache/maven/plugins/maven-compiler-plugin"))
+    version = max(plugins.iterdir(), key=lambda folder: [*map(int, re.findall(r"\d+", folder.name))]).name
+    put(work, "Greeter.java", GREETER)
+    put(work, "settings.xml", """<settings><mirrors><mirror><id>debian</id><mirrorOf>*</mirrorOf>
+        <url>file:///usr/share/maven-repo</url></mirror></mirrors></settings>""")
     put(work, "pom.xml", """<project><modelVersion>4.0.0</modelVersion>
-        <groupId>tea</groupId><artifactId>pot</artifactId><version>1</version><packaging>pom</packaging></project>""")
+        <groupId>tea</groupId><artifactId>pot</artifactId><version>1</version>
+        <properties><maven.compiler.release>21</maven.compiler.release></properties>
+        <build><sourceDirectory>.</sourceDirectory><outputDirectory>out/classes</outputDirectory></build></project>""")
     home = installed("/usr/share/maven")
     return [*NATIVE_ACCESS, f"-Dmaven.home={home}", f"-Dclassworlds.conf={home}/bin/m2.conf",
             "-Dmaven.multiModuleProjectDirectory=.", "-cp", f"{home}/boot/*",
-            "org.codehaus.plexus.classworlds.launcher.Launcher", "--offline", "--batch-mode", "--quiet",
-            "-Dmaven.repo.local=repository", "validate"]
+            "org.codehaus.plexus.classworlds.launcher.Launcher", "--batch-mode", "--quiet", "--settings=settings.xml",
+            "-Dmaven.repo.local=repository", f"org.apache.maven.plugins:maven-compiler-plugin:{version}:compile"]
+
+
+def jacoco(work: Path, jdk: Path) -> list[str]:
+    """Its agent adds probes to a class as it loads, and its report says which of them were reached."""
+    with zipfile.ZipFile(jars("org.jacoco.agent")) as bundle:
+        bundle.extract("jacocoagent.jar", work)
+    compile_old(work, jdk, "Greeter", GREETER)
+    path = jars("org.jacoco.core", "org.jacoco.report", "asm-all")
+    imports = "java.io org.jacoco.core.analysis org.jacoco.core.tools org.jacoco.report.xml"
+    return ["-javaagent:jacocoagent.jar=includes=Greeter,output=none", *driver(work, jdk, f"{path}:.:jacocoagent.jar",
+        imports, """
+        for (int i = 0; i < 200_000; i++) Greeter.greet("tea");
+        var recorded = new ExecFileLoader();
+        recorded.load(new ByteArrayInputStream(org.jacoco.agent.rt.RT.getAgent().getExecutionData(false)));
+        var coverage = new CoverageBuilder();
+        new Analyzer(recorded.getExecutionDataStore(), coverage).analyzeAll(new File("Greeter.class"));
+        var report = new XMLFormatter().createVisitor(System.out);
+        report.visitInfo(java.util.List.of(), recorded.getExecutionDataStore().getContents());
+        report.visitBundle(coverage.getBundle("tea"), null);
+        report.visitEnd();""")]
+
+
+def mockito(work: Path, jdk: Path) -> list[str]:
+    """Attaches an agent to its own VM from another process, and retransforms a final class and Object."""
+    (work / "mockito-extensions").mkdir()
+    put(work, "mockito-extensions/org.mockito.plugins.MockMaker", "mock-maker-inline")
+    compile_old(work, jdk, "Kettle", "public final class Kettle { int heat(int time) { return time % 7; } }")
+    path = jars("mockito-core", "byte-buddy", "byte-buddy-agent", "objenesis", "asm-all")
+    return ["-Dnet.bytebuddy.experimental=true", "-XX:+EnableDynamicAgentLoading", *driver(work, jdk, f"{path}:.",
+        "org.mockito", """
+        long total = 0;
+        for (int i = 0; i < 1_000_000; i++) total += new Kettle().heat(i);
+        var kettle = Mockito.mock(Kettle.class);
+        Mockito.when(kettle.heat(3)).thenReturn(100);
+        for (int i = 0; i < 5_000; i++) total += kettle.heat(i % 5) + new Kettle().heat(i);
+        Mockito.verify(kettle, Mockito.times(1_000)).heat(4);
+        System.out.println(total);""")]
+
+
+def kotlin(work: Path, jdk: Path) -> list[str]:
+    """Compiles a script in a heap of class loaders, and runs it. Debian's compiler is too old for this JDK."""
+    home = installed(os.environ.get("KOTLIN_HOME", "$KOTLIN_HOME"))
+    return [*NATIVE_ACCESS, "-cp", f"{home}/lib/kotlin-compiler.jar", "org.jetbrains.kotlin.cli.jvm.K2JVMCompiler",
+            "-script", put(work, "job.kts", """
+        sealed interface Tea
+        data class Green(val grams: Int) : Tea
+        data object Black : Tea
+        fun strength(tea: Tea) = when (tea) { is Green -> tea.grams % 5; Black -> 9 }
+        val teas = sequence { for (n in 1..50000) yield(if (n % 3 == 0) Black else Green(n)) }
+        println(teas.groupingBy(::strength).eachCount().toSortedMap())""")]
 
 
 def junit(work: Path, jdk: Path) -> list[str]:
@@ -163,7 +229,10 @@ def bouncycastle(work: Path, jdk: Path) -> list[str]:
 
 APPLICATIONS = {job.name: job for job in (
     Job("ant", ("ant",), ant),
-    Job("maven", ("maven",), maven),
+    Job("maven", ("maven", "libmaven-compiler-plugin-java", "junit5"), maven),
+    Job("jacoco", ("libjacoco-java",), jacoco),
+    Job("mockito", ("libmockito-java",), mockito),
+    Job("kotlin", (), kotlin),
     Job("junit", ("junit4",), junit),
     Job("netty", ("libnetty-java",), netty),
     Job("jruby", ("jruby",), jruby),

@@ -14,7 +14,7 @@ from benchmarks.workloads import ALL_JOBS, PROGRAM_GROUPS, PROGRAMS, Prepared, f
 ROOT = Path(__file__).parent.parent.parent
 MIB = 1 << 20
 TIMEOUT = 300
-SILENT = ("javac", "ant", "maven", "plantuml", "antlr")  # Their results are files, or their exit status.
+SILENT = ("javac", "ant", "maven", "plantuml", "antlr")  # Their results are files.
 STRESSED_JOBS = ("javac", "rhino", "h2", "sat4j")
 QUICK_APPLICATIONS = ("ant", "junit", "netty", "jython")
 SLOW_PROGRAMS = ("Cache", *PROGRAM_GROUPS["virtual"], *PROGRAM_GROUPS["interfaces"], *PROGRAM_GROUPS["cliffs"])

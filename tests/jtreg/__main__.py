@@ -69,7 +69,8 @@ def main():
         return read_results(folder, files)
 
     results = results_on(samovar_vm(), work / "samovar", tests, arguments.flag, arguments.keep)
-    oracle = results_on(hotspot_vm(), work / "hotspot", sorted(failed_files(results)), (), arguments.keep)
+    settled = "none" if arguments.keep == "none" else "all"  # HotSpot has not changed since.
+    oracle = results_on(hotspot_vm(), work / "hotspot", sorted(failed_files(results)), (), settled)
     failures = [test for test, result in oracle.items() if result.passed and not results[test].passed]
 
     for test in failures:

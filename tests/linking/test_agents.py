@@ -84,6 +84,13 @@ def test_classes_are_redefined(samovar, hotspot, redefiner, mode):
     assert actual.statistics["compiler"]["failed"] == 0
 
 
+def test_saved_code_serves_only_the_version_that_it_was_made_from(samovar, redefiner, tmp_path):
+    arguments = ["-Xbatch", f"-XX:CodeCacheDirectory={tmp_path / 'code'}", f"-javaagent:{redefiner}", "-cp", redefiner]
+    cold, warm = (samovar.run(*arguments, "Redefiner") for _ in range(2))
+    assert (warm.stdout, warm.status) == (cold.stdout, 0)
+    assert warm.statistics["compiler"]["loaded"] > 0
+
+
 def test_a_program_attaches_an_agent_to_itself(samovar, hotspot, redefiner):
     flags = ["-Djdk.attach.allowAttachSelf", "-XX:+EnableDynamicAgentLoading"]
     expected, actual = (vm.run(*flags, "-cp", redefiner, "Redefiner", redefiner) for vm in (hotspot, samovar))

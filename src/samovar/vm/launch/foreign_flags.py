@@ -12,7 +12,7 @@ TUNING = tuple(
     AOTConfiguration AOTMode AutoCreateSharedArchive C1* C2* CICompilerCount CICompilerCountPerCPU ClassUnloading
     ClassUnloadingWithConcurrentMark CodeCache* CompactStrings CompileCommandFile CompileThresholdScaling
     CompilerDirectivesFile CompilerThreadStackSize CompressedClassSpaceSize ContendedPaddingWidth CreateCoredumpOnCrash
-    DebugNonSafepoints DisplayVMOutput* DoEscapeAnalysis DontCompileHugeMethods Eliminate*
+    DebugNonSafepoints DisplayVMOutputToStdout DoEscapeAnalysis DontCompileHugeMethods Eliminate*
     ErrorFile ExplicitGCInvokesConcurrent FlightRecorderOptions FreqInlineSize G1*
     GCHeapFreeLimit GCPauseIntervalMillis GCTimeLimit GCTimeRatio GuaranteedSafepointInterval HeapDumpPath
     InitialCodeCacheSize InitialRAMPercentage InitialTenuringThreshold Inline InlineSmallCode LargePageSizeInBytes Loop*

@@ -8,6 +8,7 @@ from samovar.vm.launch.options import options
 from samovar.vm.launch.refusals import refuse, warn
 
 PRINT_GC = flag("PrintGC", False, "The same as -Xlog:gc.")
+TO_STDERR = flag("DisplayVMOutputToStderr", False, "Write thread dumps and notices of failure to standard error.")
 FILE_MODE = 0o666
 
 
@@ -24,6 +25,10 @@ outputs = static(Outputs)
 
 def write_log(output: int, line: str) -> None:
     write_text(output if output else libc.STDOUT, line)
+
+
+def write_notice(text: str) -> None:
+    write_text(libc.STDERR if TO_STDERR.value else libc.STDOUT, text)
 
 
 def is_standard(output: int) -> bool:

@@ -20,11 +20,11 @@ from samovar.lowlevel import (
     static_array,
     u8,
     u32,
-    write_text,
 )
 from samovar.vm.exceptions import Thrown, take_exception
 from samovar.vm.interpreter.calls import call
 from samovar.vm.launch.crashes import CRASH_SIGNALS
+from samovar.vm.launch.logs import write_notice
 from samovar.vm.launch.options import KIB, options
 from samovar.vm.launch.posix_signals import (
     SIGNAL_LIMIT,
@@ -105,7 +105,7 @@ def dispatch(number: i32) -> None:
         elif not answer_knock():
             with local(List[u8]) as report:
                 add_thread_dump(report)
-                write_text(libc.STDOUT, text_in(report))
+                write_notice(text_in(report))
     except Thrown:
         warn(f"{class_of(take_exception())} while dispatching SIG{signal_name(number)}")
 
