@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Generic, Self, TypeVar
 
-from samovar.lowlevel.markers import CompiledOnlyError, cold, inline, intrinsic
+from samovar.lowlevel import libc
+from samovar.lowlevel.markers import CompiledOnlyError, c_callable, cold, inline, intrinsic
 from samovar.lowlevel.memory import free, new_array, panic
-from samovar.lowlevel.pointers import Ptr, Span, copy_bytes, fill_bytes
-from samovar.lowlevel.scalars import TypeOf, u64, unlikely
-from samovar.lowlevel.structs import Struct
+from samovar.lowlevel.pointers import Address, Ptr, Span, copy_bytes, fill_bytes, reinterpret
+from samovar.lowlevel.scalars import TypeOf, i32, u8, u64, unlikely
+from samovar.lowlevel.structs import Inline, Struct, size_of
 
 T = TypeVar("T")
 K = TypeVar("K")
@@ -29,6 +30,26 @@ def stride_of(kind: TypeOf[T]) -> int:
 @inline
 def mix_hashes(first: int, second: int) -> int:
     return (first ^ (first >> 32)) * GOLDEN_RATIO_MULTIPLIER + second
+
+
+class Rank(Struct):
+    key: int
+    index: int
+
+
+@c_callable
+def _compare_ranks(first: Address, second: Address) -> i32:
+    left, right = reinterpret(Rank, first).key, reinterpret(Rank, second).key
+    return int(left > right) - int(left < right)
+
+
+def _arrange(elements: Address, stride: int, ranks: Span[Inline[Rank]]) -> None:
+    libc.qsort(reinterpret(Address, ranks.start), len(ranks), size_of(Rank), _compare_ranks)
+    unsorted = new_array(u8, len(ranks) * stride)
+    copy_bytes(unsorted, elements, len(ranks) * stride)
+    for position, rank in enumerate(ranks):
+        copy_bytes(elements + position * stride, unsorted + rank.index * stride, stride)
+    free(unsorted)
 
 
 class List(Struct, Generic[T]):
@@ -119,6 +140,14 @@ class List(Struct, Generic[T]):
         """Remove the first equal element, if there is one."""
         if (index := self.find(value)) >= 0:
             del self[index]
+
+    @inline
+    def sort(self, key: Callable[[T], int]) -> None:
+        ranks = new_array(Inline[Rank], self.length)
+        for index, element in enumerate(self):
+            ranks[index].key, ranks[index].index = key(element), index
+        _arrange(reinterpret(Address, self.elements), stride_of(T), Span(ranks, self.length))  # type: ignore[misc]
+        free(ranks)
 
     @inline
     def clear(self) -> None:

@@ -59,10 +59,6 @@ def realloc(block: Address, size: int) -> Address: ...
 
 
 @extern
-def aligned_alloc(alignment: int, size: int) -> Address: ...
-
-
-@extern
 def free(block: Address) -> None: ...
 
 
@@ -163,6 +159,10 @@ def access(path: str, mode: i32) -> i32: ...
 
 
 @extern
+def qsort(start: Address, count: int, size: int, compare: CFunction[[Address, Address], i32]) -> None: ...
+
+
+@extern
 def unlink(path: str) -> i32: ...
 @extern
 def rename(old: str, new: str) -> i32: ...
@@ -170,10 +170,6 @@ def rename(old: str, new: str) -> i32: ...
 
 @extern
 def pipe2(descriptors: Ptr[i32], flags: i32) -> i32: ...
-
-
-@extern
-def getcwd(buffer: Address, size: int) -> Address: ...
 
 
 @extern
@@ -218,10 +214,6 @@ def dladdr(address: Address, info: DlInfo) -> i32: ...
 
 @extern
 def clock_gettime(clock: i32, time: Timespec) -> i32: ...
-
-
-@extern
-def nanosleep(duration: Timespec, remaining: Timespec | None) -> i32: ...
 
 
 @extern

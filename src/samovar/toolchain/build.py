@@ -143,7 +143,7 @@ def main() -> int:
             return 0
         _read_sources()
         if options.output:
-            print(build_into(machine, options.output, options.keep_ir))
+            build_into(machine, options.output, options.keep_ir)
             return 0
         diagnostics, elsewhere = check(options.check)
         if elsewhere:

@@ -23,7 +23,6 @@ from samovar.lowlevel import (
     Ptr,
     Span,
     Struct,
-    extern,
     i32,
     libc,
     local,
@@ -31,13 +30,13 @@ from samovar.lowlevel import (
     size_of,
     u8,
     u32,
-    u64,
     variable,
 )
 from samovar.targets import machine
 from samovar.vm.archive.journal import ARGUMENT_COUNT, Operation
 from samovar.vm.classfile.file import ClassFile
 from samovar.vm.classfile.symbols import Slots
+from samovar.vm.launch.files import Status, read_status_at
 from samovar.vm.launch.options import options
 from samovar.vm.launch.paths import library_path
 
@@ -49,8 +48,6 @@ FILE_NAME = "classes.archive"
 WRITABLE = libc.PROT_READ | libc.PROT_WRITE
 POPULATE_FOR_WRITING = 23
 PAGE_ALIGNMENT = 64 << 10
-CURRENT_FOLDER = -100
-SIZE_AND_TIME = 0x240
 
 
 class Fixup(Struct):
@@ -116,29 +113,15 @@ mapped = variable(Header | None, None)
 archive_file = variable(int, -1)
 
 
-class FileStatus(Struct):
-    """Linux's `struct statx`, which is the same on every processor."""
-
-    before_size: Annotated[Ptr[u64], Length(5)]
-    size: int
-    before_modified: Annotated[Ptr[u64], Length(8)]
-    modified_seconds: int
-    rest: Annotated[Ptr[u64], Length(17)]
-
-
-@extern
-def statx(folder: i32, path: str, flags: i32, wanted: u32, status: FileStatus) -> i32: ...  # type: ignore[empty-body]
-
-
 def archive_path() -> str:
     library = library_path()
     return f"{library[: library.rfind('/')]}/{FILE_NAME}"
 
 
 def file_stamp(path: str) -> int:
-    status = local(FileStatus)
-    statx(CURRENT_FOLDER, path, 0, SIZE_AND_TIME, status)
-    return status.size << 32 ^ status.modified_seconds
+    status = local(Status)
+    read_status_at(path, status)
+    return status.size << 32 ^ status.modified
 
 
 def current_stamp() -> int:

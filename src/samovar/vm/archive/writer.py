@@ -23,7 +23,6 @@ from samovar.lowlevel import (
     new,
     reinterpret,
     text_at,
-    text_of,
     u8,
 )
 from samovar.vm.archive.classes import slot_for
@@ -45,12 +44,12 @@ from samovar.vm.classfile.descriptors import signature_of
 from samovar.vm.classfile.file import Origin
 from samovar.vm.classfile.parser import parse_class
 from samovar.vm.classfile.symbols import INIT, known_symbols, shareable_symbols, start_symbols, table
+from samovar.vm.launch.files import read_file
 from samovar.vm.launch.options import options
 from samovar.vm.launch.refusals import fail_initialization
 from samovar.vm.linking.arena import ALIGNMENT, Arena
 from samovar.vm.linking.classes import boot_loader
 from samovar.vm.linking.image import read_from_image
-from samovar.vm.linking.paths import read_file
 from samovar.vm.threads.safepoints import stop_world
 
 MODULE_BUILDERS = "jdk/internal/module/"  # A start that has the archive needs few of them.
@@ -94,8 +93,7 @@ class Writer(Struct):
                 if not name.startswith(MODULE_BUILDERS):
                     self.list_class(name)
         self.mapped_count = len(self.sources)
-        listing = read_file(f"{options.library_folder}/classlist")
-        for line in text_of(listing.start, len(listing)).split("\n"):
+        for line in (read_file(f"{options.library_folder}/classlist") or "").split("\n"):
             self.list_class(line.partition(" ")[0])
 
     def write_classes(self, header: Header) -> None:

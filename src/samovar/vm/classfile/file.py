@@ -28,6 +28,7 @@ class Origin(IntFlag):
     HIDDEN = 4  # A hidden class.
     LASTING = 8  # The bytes outlive the class, so they need no copy.
     UNVERIFIED = 16  # Check the format, but not the bytecode: -Xverify:none, or the boot class path.
+    WELL_FORMED = 32  # An earlier run checked the format of these bytes.
 
 
 class InnerClass(NamedTuple):
@@ -61,6 +62,7 @@ class ClassFile(Struct):
     content: Span[u8]
     pool: Inline[ConstantPool]
     origin: Origin
+    proof_key: int  # See code/saved/proofs.py.
     traits: Trait
     has_value_encoding: bool  # A preview class file, read as JEP 401 says.
     major_version: u16

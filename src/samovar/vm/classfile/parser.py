@@ -91,7 +91,7 @@ def parse_class(content: Span[u8], arena: Arena, origin: Origin, expected_name: 
     _read_header(reader, file)
     _index_pool(reader, file, arena)
     body = reader.position
-    if not file.is_trusted:
+    if not origin & (Origin.TRUSTED | Origin.WELL_FORMED):
         with scratch_scope():
             check_format(reader, file, expected_name)
     reader.position = body

@@ -38,10 +38,10 @@ from samovar.vm.launch.refusals import warn
 from samovar.vm.linking.classes import class_of
 from samovar.vm.linking.known import KnownClass
 from samovar.vm.management.attaching import answer_knock
-from samovar.vm.management.reports import text_in
 from samovar.vm.management.thread_dumps import add_thread_dump
 from samovar.vm.natives.entry import c_entry, jvm_leaf
 from samovar.vm.natives.jni.invocation import attach_daemon
+from samovar.vm.texts import text_in
 from samovar.vm.threads.parker import FOREVER
 
 DISPATCH = KnownClass("jdk/internal/misc/Signal").method("dispatch", "(I)V")

@@ -56,7 +56,7 @@ def define_class(name: Symbol | None, loader: Loader, content: Span[u8], domain:
         wanted = transformed(expected_name, loader, content, domain)
         is_original = wanted.content.start == content.start
         if is_original:
-            file = parse_class(content, loader.arena, origin_in(loader, is_from_jdk), expected_name)
+            file = parse_original(content, loader, origin_in(loader, is_from_jdk), expected_name)
         else:
             file = parse_transformed(wanted, loader, expected_name)
         if loader.is_builtin and not is_from_jdk:
@@ -79,6 +79,16 @@ def define_class(name: Symbol | None, loader: Loader, content: Span[u8], domain:
     if not is_original:
         admit_agent_code(klass)
     return klass
+
+
+def parse_original(content: Span[u8], loader: Loader, origin: Origin, expected_name: str) -> ClassFile:
+    from samovar.vm.code.saved.proofs import proof_key, proofs
+
+    key = proof_key(content, expected_name) if origin == Origin.UNKNOWN else 0
+    is_proved = key != 0 and proofs.find(key) is not None
+    file = parse_class(content, loader.arena, Origin.WELL_FORMED if is_proved else origin, expected_name)
+    file.proof_key = key
+    return file
 
 
 def parse_transformed(wanted: Transformation, loader: Loader, expected_name: str) -> ClassFile:

@@ -11,16 +11,17 @@ from samovar.lowlevel import (
     Ptr,
     Span,
     Struct,
+    bytes_of,
     c_string,
     i32,
     keep,
-    libc,
     local_array,
     reinterpret,
     scratch_array,
     static,
     u8,
 )
+from samovar.vm.launch.files import read_file
 from samovar.vm.launch.options import options
 from samovar.vm.linking.libraries import function_in, not_found, open_library
 
@@ -53,25 +54,11 @@ def read_from_path(entries: str, path: str) -> tuple[Span[u8], str]:
     """Search a list of entries that lasts for good. Returns the bytes in scratch, and the entry that held them."""
     for entry in entries.split(":"):
         if len(entry) > 0:
-            content = read_file(f"{entry}/{path}")
-            if not content.start:
-                content = read_from_jar(entry, path)
+            loose = read_file(f"{entry}/{path}")
+            content = read_from_jar(entry, path) if loose is None else Span[u8](bytes_of(loose), len(loose))
             if content.start:
                 return content, entry
     return not_found(), ""
-
-
-def read_file(path: str) -> Span[u8]:
-    descriptor = libc.open(path, libc.O_RDONLY | libc.O_CLOEXEC)
-    if descriptor < 0:
-        return not_found()
-    content = not_found()
-    is_readable = libc.pread(descriptor, local_array(u8, 1), 1, 0) >= 0  # A folder is not.
-    if is_readable and (size := libc.lseek(descriptor, 0, libc.SEEK_END)) >= 0:
-        start = scratch_array(u8, size + 1)
-        content = Span[u8](start, max(libc.pread(descriptor, start, size, 0), 0))
-    libc.close(descriptor)
-    return content
 
 
 def open_jar(path: str) -> Address:

@@ -32,10 +32,10 @@ from samovar.lowlevel import (
     write_text,
 )
 from samovar.vm.agents.interface import attach_agent
-from samovar.vm.code.saved.files import Status, read_status_at
 from samovar.vm.exceptions import Thrown, java_error, take_exception
 from samovar.vm.heap.strings import string_text
 from samovar.vm.interpreter.calls import call_ref, call_virtual
+from samovar.vm.launch.files import Status, read_status_at
 from samovar.vm.launch.flag_parser import find_flag, option_text
 from samovar.vm.launch.flags import flag
 from samovar.vm.launch.refusals import warn
@@ -43,8 +43,8 @@ from samovar.vm.launch.shutdown import at_exit
 from samovar.vm.linking.common import OBJECT
 from samovar.vm.management.commands import VM_SUPPORT, add_bytes, add_system_properties, load_module, run_command
 from samovar.vm.management.histograms import add_histogram
-from samovar.vm.management.reports import add_text, text_in
 from samovar.vm.management.thread_dumps import add_thread_dump
+from samovar.vm.texts import add_text, text_in
 from samovar.vm.threads.java_threads import start_service_thread
 from samovar.vm.threads.safepoints import blocked
 from samovar.vm.values import as_ref

@@ -22,9 +22,9 @@ from samovar.vm.linking.arrays import array_class_of
 from samovar.vm.linking.common import STRING
 from samovar.vm.linking.known import KnownClass
 from samovar.vm.management.histograms import add_histogram
-from samovar.vm.management.reports import add_text, text_in
 from samovar.vm.management.thread_dumps import add_thread_dump
 from samovar.vm.natives.entry import native, required
+from samovar.vm.texts import add_text, text_in
 
 BEAN = "com/sun/management/internal/DiagnosticCommandImpl"
 INFO = KnownClass("com/sun/management/internal/DiagnosticCommandInfo")

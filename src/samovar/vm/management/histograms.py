@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from samovar.lowlevel import Address, Dict, Inline, List, Struct, c_callable, i32, local, reinterpret, size_of, u8
-from samovar.vm.code.saved.files import qsort
+from samovar.lowlevel import Dict, Inline, List, Struct, local, u8
 from samovar.vm.heap.census import live_objects
 from samovar.vm.heap.objects import size_of_object
 from samovar.vm.linking.classes import Class, class_of
-from samovar.vm.management.reports import add_text
+from samovar.vm.texts import add_text
 from samovar.vm.threads.safepoints import stopped_world
 
 HEADING = f" num     #instances         #bytes  class name\n{'-' * 46}\n"
@@ -17,11 +16,6 @@ class Row(Struct):
     name: str
     count: int
     size: int
-
-
-@c_callable
-def larger_first(first: Address, second: Address) -> i32:
-    return max(-1, min(reinterpret(Row, second).size - reinterpret(Row, first).size, 1))
 
 
 def figures(count: int, size: int) -> str:
@@ -37,7 +31,7 @@ def add_histogram(report: List[u8]) -> None:
                 rows.append_zeroed().name = f"{klass}"
             rows[positions[klass]].count += 1
             rows[positions[klass]].size += size_of_object(instance)
-        qsort(reinterpret(Address, rows.span.start), len(rows), size_of(Row), larger_first)
+        rows.sort(key=lambda row: -row.size)
         add_text(report, HEADING)
         count = size = 0
         for position, row in enumerate(rows):

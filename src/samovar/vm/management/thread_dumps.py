@@ -16,7 +16,7 @@ from samovar.vm.management.contention import (
     is_parked,
     status_of,
 )
-from samovar.vm.management.reports import add_text
+from samovar.vm.texts import add_text
 from samovar.vm.threads.java_threads import is_visible
 from samovar.vm.threads.known import HOLDER, NAME, PRIORITY, THREAD_ID, ThreadStatus
 from samovar.vm.threads.safepoints import all_threads, stopped_world

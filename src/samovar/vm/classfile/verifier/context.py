@@ -12,8 +12,9 @@ from samovar.vm.classfile.constants import ConstantPool, Tag
 from samovar.vm.classfile.descriptors import kind_of, parameters, result_of, signature_of
 from samovar.vm.classfile.file import ClassFile
 from samovar.vm.classfile.members import Member, Method
-from samovar.vm.classfile.symbols import JAVA_LANG_OBJECT, Symbol, known_symbol
+from samovar.vm.classfile.symbols import JAVA_LANG_OBJECT, Symbol, intern, known_symbol
 from samovar.vm.classfile.verifier.listings import listings_of, mnemonic_at
+from samovar.vm.classfile.verifier.premises import PROTECTED, SUBTYPE, Premise, Premises
 from samovar.vm.classfile.verifier.types import (
     NULL_TYPE,
     TOP,
@@ -26,6 +27,7 @@ from samovar.vm.classfile.verifier.types import (
     type_of,
 )
 from samovar.vm.exceptions import Thrown, java_error
+from samovar.vm.launch.numbers import parse_number
 from samovar.vm.linking.access import same_package
 from samovar.vm.linking.classes import Class
 from samovar.vm.linking.loading import load_class
@@ -45,6 +47,7 @@ class Context(Struct):
     method: Method
     bci: int
     rejected: bool  # The exception in flight is the verifier's own verdict, not a class loader's.
+    premises: Premises | None  # Where to record them, if anywhere.
     descriptor_types: Inline[List[Type]]
     descriptor_ends: Ptr[u32]  # For each UTF8 entry, where its types end in `descriptor_types`; 0 until decoded.
 
@@ -102,6 +105,11 @@ class Context(Struct):
         return self.descriptor_types.span[end - count : end]
 
     def load(self, name: Symbol) -> Class:
+        if (premises := self.premises) is not None:
+            premises.is_incomplete = True
+        return self._load(name)
+
+    def _load(self, name: Symbol) -> Class:
         return self.klass if name is self.klass.name else load_class(name, self.klass.loader)
 
     @inline
@@ -115,10 +123,16 @@ class Context(Struct):
             return True
         if is_array(wanted):
             return is_array(source) and self._is_subarray(component_descriptor(source), component_descriptor(wanted))
-        wanted_class = self.load(name_of(wanted))
-        if is_array(source):
-            return name_of(wanted) is CLONEABLE or name_of(wanted) is SERIALIZABLE
-        return wanted_class.is_interface or is_subtype(self.load(name_of(source)), wanted_class)
+        answer = self._is_subclass(name_of(source), name_of(wanted))
+        if (premises := self.premises) is not None and premises.is_new(source, wanted):
+            premises.add(Premise(SUBTYPE, answer, name_of(source).text, name_of(wanted).text))
+        return answer
+
+    def _is_subclass(self, source: Symbol, wanted: Symbol) -> bool:
+        wanted_class = self._load(wanted)
+        if is_array(named(source)):
+            return wanted is CLONEABLE or wanted is SERIALIZABLE
+        return wanted_class.is_interface or is_subtype(self._load(source), wanted_class)
 
     def _is_subarray(self, source: str, wanted: str) -> bool:
         if kind_of(source) != Kind.REFERENCE or kind_of(wanted) != Kind.REFERENCE:
@@ -138,7 +152,13 @@ class Context(Struct):
     def _is_foreign_protected(self, owner_name: Symbol, index: int) -> bool:
         if owner_name is self.klass.name or not any(klass.name is owner_name for klass in self.klass.lineage()):
             return False
-        owner = self.load(owner_name)
+        answer = self._is_protected_in(owner_name, index)
+        if (premises := self.premises) is not None and premises.is_new(named(owner_name), index):
+            premises.add(Premise(PROTECTED, answer, owner_name.text, f"{index}"))
+        return answer
+
+    def _is_protected_in(self, owner_name: Symbol, index: int) -> bool:
+        owner = self._load(owner_name)
         if not is_subtype(self.klass, owner):
             return False
         name = self.pool.member_name_at(index)
@@ -153,3 +173,18 @@ class Context(Struct):
 
     def _is_foreign(self, member: Member) -> bool:
         return member.is_protected and not same_package(self.klass, member.holder)
+
+    def ancestry(self) -> str:
+        """Object and the direct superclass go without saying."""
+        names = ""
+        for klass in self.klass.lineage():
+            if klass is not self.klass and klass is not self.klass.superclass and klass.superclass is not None:
+                names = f"{names}{klass.name.text};"
+        return names
+
+    def still_holds(self, premise: Premise) -> bool:
+        if premise.kind == SUBTYPE:
+            return self._is_subclass(intern(premise.first), intern(premise.second)) == premise.answer
+        if premise.kind == PROTECTED:
+            return self._is_protected_in(intern(premise.first), parse_number(premise.second)) == premise.answer
+        return self.ancestry() == premise.first

@@ -11,13 +11,19 @@ from samovar.vm.classfile.members import Method
 from samovar.vm.classfile.verifier.flow import check_throws
 from samovar.vm.classfile.verifier.inference import verify_by_inference
 from samovar.vm.classfile.verifier.instructions import check_instruction
+from samovar.vm.classfile.verifier.premises import ANCESTRY, Premise, Premises, premises_in
 from samovar.vm.classfile.verifier.stack_maps import initial_frame, read_stack_maps
 from samovar.vm.classfile.verifier.state import Frame, Mark, State
 from samovar.vm.classfile.verifier.structure import check_handlers, check_variable_ranges, mark_instructions
 from samovar.vm.classfile.verifier.types import Type, type_of
 from samovar.vm.classfile.versions import JAVA_6
+from samovar.vm.code.saved.proofs import proofs
 from samovar.vm.exceptions import Thrown, take_exception, throw
+from samovar.vm.launch.statistics import counter
 from samovar.vm.linking.classes import class_of
+from samovar.vm.texts import text_in
+
+PROVED = counter("saved_code", "proved_classes")
 
 
 def verify_class(file: ClassFile) -> None:
@@ -27,14 +33,35 @@ def verify_class(file: ClassFile) -> None:
     with scratch_scope():
         if file.major_version < JAVA_6:
             verify_by_inference(file)
-        else:
-            _verify_by_type_checking(file)
+            return
+        state = local(State, klass=file.pool.holder, file=file, pool=file.pool)
+        if file.proof_key == 0 or file.major_version == JAVA_6:
+            _verify_by_type_checking(state)
+        elif not _is_proved(state):
+            _prove(state)
 
 
-def _verify_by_type_checking(file: ClassFile) -> None:
-    state = local(
-        State, klass=file.pool.holder, file=file, pool=file.pool, descriptor_ends=scratch_array(u32, file.pool.count)
-    )
+def _is_proved(state: State) -> bool:
+    """Asking again loads the classes that verifying would, in the same order."""
+    premises = proofs.find(state.file.proof_key)
+    if premises is None or not all(state.still_holds(premise) for premise in premises_in(premises)):
+        return False
+    PROVED.add()
+    return True
+
+
+def _prove(state: State) -> None:
+    premises = state.premises = local(Premises)
+    with premises.text, premises.asked:
+        premises.add(Premise(ANCESTRY, True, state.ancestry(), ""))
+        _verify_by_type_checking(state)
+        if not premises.is_incomplete:
+            proofs.add(state.file.proof_key, text_in(premises.text))
+
+
+def _verify_by_type_checking(state: State) -> None:
+    file = state.file
+    state.descriptor_ends = scratch_array(u32, file.pool.count)
     with state.descriptor_types:
         try:
             for method in file.methods:

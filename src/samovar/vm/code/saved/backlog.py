@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from samovar.lowlevel import Address, List, Ptr, c_callable, i32, reinterpret, size_of
+from samovar.lowlevel import List, reinterpret
 from samovar.spec.questions import WHOLE_METHOD
 from samovar.vm.classfile.members import Method
 from samovar.vm.code.flags import is_compilable
 from samovar.vm.code.queue import queue
 from samovar.vm.code.queueing import Request, Verdict
 from samovar.vm.code.sampling import NANOS_PER_HEAT, RECOMPILE_MILLIS
-from samovar.vm.code.saved import files
 from samovar.vm.code.saved.entries import Content
 from samovar.vm.code.saved.hashing import combine
 from samovar.vm.code.saved.saving import saved_entry
@@ -99,12 +98,6 @@ def weigh_requests(method: Method) -> None:
             queue.request_for(method, site.bci).heat += site.counts[0] * ITERATION_WORK // max(invocations, 1)
 
 
-@c_callable
-def compare_heat(first: Address, second: Address) -> i32:
-    difference = reinterpret(Ptr[Request], second)[0].heat - reinterpret(Ptr[Request], first)[0].heat
-    return max(-1, min(difference, 1))
-
-
 def draw_up_backlog(backlog: List[Request]) -> None:
     """The hottest first."""
     for method in interpreted_methods():
@@ -113,4 +106,4 @@ def draw_up_backlog(backlog: List[Request]) -> None:
             if request.heat > 0 and is_worth_compiling(request):
                 request.is_thorough |= has_run_long(request)
                 backlog.append(request)
-    files.qsort(reinterpret(Address, backlog.span.start), len(backlog), size_of(Address), compare_heat)
+    backlog.sort(key=lambda request: -request.heat)

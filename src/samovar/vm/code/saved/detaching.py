@@ -18,8 +18,7 @@ from samovar.lowlevel import (
     write_text,
 )
 from samovar.spec.layout import HEAP_CEILING
-from samovar.vm.code.saved import files
-from samovar.vm.launch.options import MIB
+from samovar.vm.launch.files import names_in, read_file
 from samovar.vm.launch.paths import real_path
 
 SIGNAL_COUNT = 32
@@ -29,7 +28,6 @@ CORE_LIMIT = 4
 IDLE_POLICY = 5
 LOWEST_PRIORITY = "19"
 NEEDED_FILES = (".so", "/locale/", "/lib/modules")
-LONGEST_MAPS = 4 * MIB
 
 
 @extern
@@ -57,7 +55,7 @@ def number_in(text: str, base: int) -> int:
 def close_descriptors(kept: Span[int]) -> None:
     """The standard streams go too, or whoever reads the program's output would wait for this process."""
     with local(List[int]) as descriptors:
-        for name in files.names_in("/proc/self/fd"):
+        for name in names_in("/proc/self/fd"):
             descriptors.append(number_in(name, 10))
         for descriptor in descriptors:
             if not any(descriptor == other for other in kept):
@@ -70,7 +68,7 @@ def close_descriptors(kept: Span[int]) -> None:
 def unmap_files() -> None:
     """All but the launcher, the files that the VM needs, and what the VM mapped among its metadata and its heap."""
     launcher = real_path("/proc/self/exe")
-    for line in files.read_text("/proc/self/maps", LONGEST_MAPS).split("\n"):
+    for line in (read_file("/proc/self/maps") or "").split("\n"):
         if (slash := line.find("/")) >= 0:
             path = line[slash:]
             start, end = number_in(line, 16), number_in(line.partition("-")[2], 16)

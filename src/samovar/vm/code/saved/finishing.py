@@ -33,6 +33,7 @@ from samovar.vm.code.saved.detaching import alarm, detach, fork, give_way, numbe
 from samovar.vm.code.saved.entries import Content
 from samovar.vm.code.saved.loading import searches
 from samovar.vm.code.saved.profiles import add_saved_profile
+from samovar.vm.code.saved.proofs import proofs
 from samovar.vm.code.saved.rehearsing import save_script
 from samovar.vm.code.saved.saving import save_code, save_note
 from samovar.vm.code.saved.settings import FIRST_CALLS, folder, is_saving
@@ -63,6 +64,7 @@ def finish_compiling() -> None:
     shelf.open()
     if shelf.own.is_writable:
         save_script()
+        proofs.save()
     if not shelf.own.is_writable or not USE_COMPILER_PROCESS.value or len(options.compiler_command) == 0:
         return
     with stopped_world(), local(List[Request]) as backlog:

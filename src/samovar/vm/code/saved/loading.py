@@ -16,6 +16,7 @@ from samovar.vm.code.queueing import Request, Verdict
 from samovar.vm.code.saved.entries import Content, entry_in
 from samovar.vm.code.saved.identities import subject_of
 from samovar.vm.code.saved.preparing import is_jdk_loader
+from samovar.vm.code.saved.proofs import proofs
 from samovar.vm.code.saved.rehearsing import read_script, rehearsal, rehearse_one
 from samovar.vm.code.saved.replay import Replay
 from samovar.vm.code.saved.settings import PRINT_SAVED_CODE
@@ -128,6 +129,7 @@ def sought_requests() -> Iterator[Request]:
 def load_forever() -> None:
     begin_conversing(handles)
     shelf.open()
+    proofs.read()
     read_script()
     while True:
         while rehearsal.remaining > 0 and len(searches.fresh) + len(searches.waiting) == 0 and can_run_java():

@@ -6,10 +6,10 @@ Such a program defines a class in one of the JDK's loaders itself, or writes a f
 from __future__ import annotations
 
 from samovar.lowlevel import Struct, libc, local, static
-from samovar.vm.code.saved import files
 from samovar.vm.code.saved.settings import is_saving
 from samovar.vm.interpreter.walk import java_frames
 from samovar.vm.launch.clock import uptime_nanos
+from samovar.vm.launch.files import Status, read_status_at
 from samovar.vm.threads.thread import current_thread
 
 JDK_LOADER = "jdk/internal/loader/BuiltinClassLoader"
@@ -36,9 +36,9 @@ def is_called_by_loader() -> bool:
 
 def is_written_in_this_run(path: str) -> bool:
     """A file that cannot be examined counts as one."""
-    status, now = local(files.Status), local(libc.Timespec)
+    status, now = local(Status), local(libc.Timespec)
     libc.clock_gettime(libc.CLOCK_REALTIME, now)
-    if not files.read_status_at(path, status):
+    if not read_status_at(path, status):
         return True
     age = (now.seconds - status.modified) * libc.NANOS_PER_SECOND + now.nanos - status.modified_nanos
     return age <= uptime_nanos()

@@ -5,8 +5,7 @@ The *script* is an entry of FIND steps. It also says whether loading ahead is sa
 
 from __future__ import annotations
 
-from samovar.lowlevel import Address, Inline, List, Ptr, Struct, c_callable, i32, local, reinterpret, size_of, static
-from samovar.vm.code.saved import files
+from samovar.lowlevel import Inline, List, Struct, local, static
 from samovar.vm.code.saved.entries import Content, Step, add_find_step, begin_entry, entry_in
 from samovar.vm.code.saved.meddling import permission
 from samovar.vm.code.saved.preparing import is_jdk_loader, prepare_found, prepare_linked
@@ -55,12 +54,6 @@ def rehearse_one() -> None:
         take_exception()
 
 
-@c_callable
-def compare_order(first: Address, second: Address) -> i32:
-    left, right = reinterpret(Ptr[Class], first)[0], reinterpret(Ptr[Class], second)[0]
-    return max(-1, min(left.initialization_order - right.initialization_order, 1))
-
-
 def list_used_classes(used: List[Class]) -> None:
     for loader in all_loaders():
         if is_jdk_loader(loader):
@@ -82,7 +75,7 @@ def save_script() -> None:
             begin_entry(buffer, Content.FAILURE, 0)
         else:
             begin_entry(buffer, Content.SCRIPT, 0)
-            files.qsort(reinterpret(Address, used.span.start), len(used), size_of(Address), compare_order)
+            used.sort(key=lambda klass: klass.initialization_order)
             for klass in used:
                 add_find_step(buffer, klass)
         shelf.write(SCRIPT, False, buffer)

@@ -22,11 +22,10 @@ from samovar.lowlevel import (
 )
 from samovar.targets import machine
 from samovar.vm.code.saved import files
-from samovar.vm.code.saved.files import Status
 from samovar.vm.code.saved.hashing import combine, hash_text
 from samovar.vm.code.saved.settings import SIZE_LIMIT, folder
 from samovar.vm.code.saved.store import RECORDS_START, Buffer, Store
-from samovar.vm.launch.files import read_small_file
+from samovar.vm.launch.files import Status, names_in, read_small_file, read_status_at
 from samovar.vm.launch.options import GIB
 from samovar.vm.launch.paths import library_path, parent
 from samovar.vm.launch.properties import property_value
@@ -74,7 +73,7 @@ class Shelf(Struct):
         self.own.limit = max(min(SIZE_LIMIT.value, LARGEST_STORE), SMALLEST_STORE)
         if not self.own.open(True):
             self.own.open(False)
-        for other in files.names_in(folder.value):
+        for other in names_in(folder.value):
             if other != name and other.startswith(build) and other.endswith(SUFFIX) and self.borrow(other):
                 break
 
@@ -109,9 +108,9 @@ class Shelf(Struct):
         while True:
             total, oldest_time, oldest = 0, 0, ""
             status = local(Status)
-            for name in files.names_in(folder.value):
+            for name in names_in(folder.value):
                 path = f"{folder.value}/{name}"
-                if SUFFIX in name and not path.startswith(self.own.path) and files.read_status_at(path, status):
+                if SUFFIX in name and not path.startswith(self.own.path) and read_status_at(path, status):
                     total += status.size
                     if not oldest or status.modified < oldest_time:
                         oldest_time, oldest = status.modified, path

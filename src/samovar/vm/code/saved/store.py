@@ -12,14 +12,11 @@ from samovar.lowlevel import (
     Address,
     Inline,
     List,
-    Ptr,
     Span,
     Struct,
     align_up,
     bytes_of,
-    c_callable,
     free,
-    i32,
     libc,
     local,
     local_array,
@@ -33,8 +30,9 @@ from samovar.lowlevel import (
     u64,
 )
 from samovar.vm.code.saved import files
-from samovar.vm.code.saved.files import Status, flock, pwrite
+from samovar.vm.code.saved.files import flock, pwrite
 from samovar.vm.code.saved.hashing import hash_bytes
+from samovar.vm.launch.files import Status, read_status
 
 FEATURES_SIZE = 4096
 BUCKET_COUNT = 1 << 14
@@ -160,7 +158,7 @@ class Store(Struct):
     def lock(self) -> bool:
         """Lock the file that has the name now: another process may have replaced or removed ours."""
         status = local(Status)
-        while flock(self.descriptor, files.LOCK_EXCLUSIVELY) == 0 and files.read_status(self.descriptor, status):
+        while flock(self.descriptor, files.LOCK_EXCLUSIVELY) == 0 and read_status(self.descriptor, status):
             if status.links > 0:
                 return True
             flock(self.descriptor, files.UNLOCK)
@@ -208,7 +206,7 @@ class Store(Struct):
         end = self.copy_records(slots, oldest_kept(slots, end, (self.limit - RECORDS_START) // 2), descriptor)
         is_copied = end > 0 and pwrite(descriptor, table, table_size, FEATURES_SIZE) == table_size
         free(table)
-        if is_copied and flock(descriptor, files.LOCK_EXCLUSIVELY) == 0 and files.rename(draft, self.path) == 0:
+        if is_copied and flock(descriptor, files.LOCK_EXCLUSIVELY) == 0 and libc.rename(draft, self.path) == 0:
             flock(self.descriptor, files.UNLOCK)
             return end if self.switch_to(descriptor) else -1
         libc.close(descriptor)
@@ -225,7 +223,7 @@ class Store(Struct):
                     kept.append(slot)
                 else:
                     slot.key = slot.position = slot.size = 0
-            files.qsort(reinterpret(Address, kept.span.start), len(kept), size_of(Address), compare_positions)
+            kept.sort(key=lambda slot: slot.position)
             old_position = new_position = 0
             for slot in kept:
                 if slot.position != old_position:
@@ -236,12 +234,6 @@ class Store(Struct):
                         end = end + slot.size if is_written else -1
                 slot.position = new_position
         return end
-
-
-@c_callable
-def compare_positions(first: Address, second: Address) -> i32:
-    difference = reinterpret(Ptr[Slot], first)[0].position - reinterpret(Ptr[Slot], second)[0].position
-    return max(-1, min(difference, 1))
 
 
 def oldest_kept(slots: Span[Inline[Slot]], end: int, room: int) -> int:
