@@ -153,14 +153,13 @@ def test_resources_follow_the_options(samovar, javac, flags, mebibytes):
     assert outcome.stdout == f"5 {mebibytes}\n"
 
 
-def test_options_come_from_files(samovar, hotspot, javac, tmp_path):
-    (tmp_path / "flags").write_text("# Few.\r\nActiveProcessorCount=3 MaxHeapSize=32m # Small.\r\n")
+def test_options_come_from_files(samovar, javac, tmp_path):
+    (tmp_path / "flags").write_text("\ufeff# Few.\rActiveProcessorCount=3 MaxHeapSize=32m # Small.\r\n")
     (tmp_path / "options").write_text("'-Dunused=a b'\n-Xmx64m\n")
     (tmp_path / "arguments").write_text(
         f"-XX:VMOptionsFile=options -XX:Flags=flags\n-cp {javac('Resources', RESOURCES)}"
     )
-    outputs = [vm.run("@arguments", "Resources", cwd=tmp_path).stdout.split() for vm in (samovar, hotspot)]
-    assert outputs[0] == ["3", "64"] and outputs[1][0] == "3"
+    assert samovar.run("@arguments", "Resources", cwd=tmp_path).stdout == "3 64\n"
 
 
 def test_running_out_of_memory_can_run_a_command(samovar, javac):

@@ -99,6 +99,20 @@ public class Redefiner {
         redefine(ClassTransform.transformingMethodBodies(
                 (code, element) -> code.with(element instanceof ReturnInstruction ? ReturnInstruction.of(Opcode.RETURN) : element)));
 
+        redefine(ClassTransform.endHandler(type -> type.withMethodBody(
+                "extra", MTD_void, ClassFile.ACC_PRIVATE | ClassFile.ACC_STATIC, CodeBuilder::return_)));
+        for (var method : Target.class.getDeclaredMethods()) {
+            if (!method.getName().equals("extra")) continue;
+            MethodHandle extra = MethodHandles.lookup().unreflect(method);
+            extra.invokeExact();
+            redefine(ClassTransform.ACCEPT_ALL);
+            try {
+                extra.invokeExact();
+            } catch (NoSuchMethodError gone) {
+                System.out.println("deleted, leaving " + Target.class.getDeclaredMethods().length);
+            }
+        }
+
         ClassFileTransformer transformer = new ClassFileTransformer() {
             @Override
             public byte[] transform(ClassLoader loader, String name, Class<?> old, ProtectionDomain domain, byte[] bytes) {

@@ -78,7 +78,7 @@ def redefiner(javac, tmp_path):
 
 @pytest.mark.parametrize("mode", ["-Xint", "-Xbatch"])
 def test_classes_are_redefined(samovar, hotspot, redefiner, mode):
-    arguments = [f"-javaagent:{redefiner}", "-cp", redefiner, "Redefiner"]
+    arguments = ["-XX:+AllowRedefinitionToAddDeleteMethods", f"-javaagent:{redefiner}", "-cp", redefiner, "Redefiner"]
     expected, actual = hotspot.run(*arguments), samovar.run(mode, *arguments)
     assert (actual.stdout, actual.stderr, expected.status) == (expected.stdout, "", 0)
     assert actual.statistics["compiler"]["failed"] == 0

@@ -5,10 +5,15 @@ from __future__ import annotations
 from samovar.lowlevel import Address
 from samovar.spec.modifiers import ACC_NATIVE, ACC_SUPER, ACC_SYNTHETIC
 from samovar.vm.agents.events import Outcome
-from samovar.vm.classfile.attributes import end_of_attributes
+from samovar.vm.classfile.attributes import SIGNATURE, end_of_attributes, find_attribute
 from samovar.vm.classfile.constants import u2_at, u2_list
 from samovar.vm.classfile.file import ClassFile
 from samovar.vm.classfile.members import Member
+from samovar.vm.launch.flags import flag
+
+ADD_AND_DELETE = flag(
+    "AllowRedefinitionToAddDeleteMethods", False, "Let agents add and delete private methods that are static or final."
+)
 
 COMPONENT_HEADER_SIZE = 4
 
@@ -26,11 +31,19 @@ def compare_files(old: ClassFile, new: ClassFile) -> Outcome:
         return Outcome.SCHEMA_CHANGED
     for method in new.methods:
         original = old.declared_method(method.name, method.descriptor)
-        if original is None:
-            return Outcome.METHOD_ADDED
-        if (original.flags ^ method.flags) & ~(ACC_NATIVE | ACC_SYNTHETIC):
+        if original is None or original.current.is_deleted:
+            if not _may_come_and_go(method):
+                return Outcome.METHOD_ADDED
+        elif (original.flags ^ method.flags) & ~(ACC_NATIVE | ACC_SYNTHETIC):
             return Outcome.METHOD_MODIFIERS_CHANGED
-    return Outcome.DONE if len(old.methods) == len(new.methods) else Outcome.METHOD_DELETED
+    for method in old.present_methods():
+        if new.declared_method(method.name, method.descriptor) is None and not _may_come_and_go(method):
+            return Outcome.METHOD_DELETED
+    return Outcome.DONE
+
+
+def _may_come_and_go(method: Member) -> bool:
+    return ADD_AND_DELETE.value and method.is_private and (method.is_static or method.is_final)
 
 
 def _same_field(new: Member, old: Member) -> bool:
@@ -71,6 +84,13 @@ def _same_components(old: ClassFile, new: ClassFile) -> bool:
         for offset in (0, 2):  # The name, and the descriptor.
             if old.pool.symbol_at(u2_at(before + offset)) is not new.pool.symbol_at(u2_at(after + offset)):
                 return False
-        before = end_of_attributes(before + COMPONENT_HEADER_SIZE)
-        after = end_of_attributes(after + COMPONENT_HEADER_SIZE)
+        before, after = before + COMPONENT_HEADER_SIZE, after + COMPONENT_HEADER_SIZE
+        if _generic_signature(old, before) != _generic_signature(new, after):
+            return False
+        before, after = end_of_attributes(before), end_of_attributes(after)
     return True
+
+
+def _generic_signature(file: ClassFile, table: Address) -> str:
+    body = find_attribute(file.pool, table, SIGNATURE).start
+    return file.pool.text_at(u2_at(body)) if body else ""

@@ -88,6 +88,7 @@ class ClassFile(Struct):
     # If it redefined its class: the file before it, and its own methods. `methods` is then the class's original ones.
     previous: ClassFile | None
     replacements: Span[Inline[Method]]
+    additions: Span[Method]  # The methods that redefinitions have added, in the order of their indexes.
 
     @property
     def is_interface(self) -> bool:
@@ -118,7 +119,21 @@ class ClassFile(Struct):
 
     def declared_method(self, name: Symbol, descriptor: Symbol) -> Method | None:
         occupant = self.method_index.slot_of(self.methods, name, descriptor)[0]
-        return self.methods[occupant - 1] if occupant else None
+        if occupant:
+            return self.methods[occupant - 1]
+        for method in self.additions:
+            if method.name is name and method.descriptor is descriptor:
+                return method
+        return None
+
+    def method_at(self, index: int) -> Method:
+        return self.methods[index] if index < len(self.methods) else self.additions[index - len(self.methods)]
+
+    def present_methods(self) -> Iterator[Method]:
+        """With those that redefinitions have added, and without those that they have deleted."""
+        for index in range(len(self.methods) + len(self.additions)):
+            if not self.method_at(index).current.is_deleted:
+                yield self.method_at(index)
 
     def attribute(self, name: Symbol) -> Span[u8]:
         return find_attribute(self.pool, self.attributes, name)

@@ -170,6 +170,11 @@ class Method(Member):
         return self.flags & ACC_ABSTRACT != 0
 
     @property
+    def is_deleted(self) -> bool:
+        """It stands for a method that a redefinition has removed. No class file can declare these flags together."""
+        return self.is_abstract and self.is_private
+
+    @property
     def is_synchronized(self) -> bool:
         return self.flags & ACC_SYNCHRONIZED != 0
 

@@ -211,7 +211,8 @@ def _translate(pc: Instruction, frame: Frame) -> BareFunction:
 
 @slow(Instruction)
 def _refuse_abstract(pc: Instruction, frame: Frame, thread: Thread) -> Instruction:
-    raise java_error("java/lang/AbstractMethodError", f"'{method_text(frame.method)}'")
+    error = "java/lang/NoSuchMethodError" if frame.method.is_deleted else "java/lang/AbstractMethodError"
+    raise java_error(error, f"'{method_text(frame.method)}'")
 
 
 def _run_synchronized(frame: Frame) -> u64:

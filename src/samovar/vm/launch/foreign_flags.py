@@ -45,8 +45,7 @@ REPORTS = tuple(
 # They ask for behaviour that a program may depend on, so the VM does not start without it.
 UNSUPPORTED = tuple(
     """
-    AllowRedefinitionToAddDeleteMethods AOTCacheOutput
-    EnableJVMCI FlightRecorder StartFlightRecording UseEpsilonGC
+    AOTCacheOutput EnableJVMCI FlightRecorder StartFlightRecording UseEpsilonGC
     UseGraalJIT UseJVMCICompiler WhiteBoxAPI
     """.split()
 )

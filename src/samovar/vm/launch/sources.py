@@ -67,7 +67,7 @@ def split_words(text: str, source: str, words: List[str], has_comments: bool = F
     is_comment = False
     for character in f"{text}\n":
         if is_comment or (has_comments and character == "#" and length == 0 and not quote):
-            is_comment = character != "\n"
+            is_comment = character not in "\r\n"
         elif character == quote:
             quote = ""
         elif not quote and character in "'\"":

@@ -9,12 +9,14 @@ from __future__ import annotations
 from enum import IntEnum
 from typing import NamedTuple
 
-from samovar.lowlevel import NULL, Ptr, Ref, i32, libc, reinterpret, static_array
+from samovar.lowlevel import NULL, Ptr, Ref, i32, libc, reinterpret, static_array, u16, u64
+from samovar.spec.layout import Kind
 from samovar.vm.classfile.symbols import known_symbol
 from samovar.vm.code import cache as code_cache
 from samovar.vm.heap import usage
-from samovar.vm.heap.access import store_element
+from samovar.vm.heap.access import elements, store_element
 from samovar.vm.heap.allocation import new_array
+from samovar.vm.heap.gang import gang
 from samovar.vm.heap.history import KEPT, Collection, Moment, log, now
 from samovar.vm.heap.roots import Root, global_roots
 from samovar.vm.heap.strings import new_string
@@ -29,6 +31,7 @@ from samovar.vm.linking.common import OBJECT
 from samovar.vm.linking.known import KnownClass
 from samovar.vm.linking.loading import try_load_class
 from samovar.vm.management.runtime import MANAGEMENT
+from samovar.vm.natives.boxing import box
 from samovar.vm.natives.entry import native
 
 MEMORY = "sun/management/MemoryImpl"
@@ -230,7 +233,7 @@ def collection_millis(collector: Ref) -> int:
 
 @native(INFO_BUILDER, "getNumGcExtAttributes", f"({COLLECTOR_BEAN})I")
 def extra_attribute_count(_builder: Ref, _collector: Ref) -> i32:
-    return 0
+    return 1
 
 
 @native(
@@ -238,8 +241,13 @@ def extra_attribute_count(_builder: Ref, _collector: Ref) -> i32:
     "fillGcAttributeInfo",
     f"({COLLECTOR_BEAN}I[Ljava/lang/String;[C[Ljava/lang/String;)V",
 )
-def describe_extra_attributes() -> None:
-    """There are none."""
+def describe_extra_attributes(
+    _builder: Ref, _collector: Ref, _count: i32, names: Ref, kinds: Ref, meanings: Ref
+) -> None:
+    name, meaning = new_string("GcThreadCount"), new_string("Number of GC threads")
+    store_element(names, 0, name)
+    store_element(meanings, 0, meaning)
+    elements(u16, kinds)[0] = ord("I")
 
 
 @native(
@@ -254,11 +262,9 @@ def last_collection(builder: Ref, collector: Ref) -> Ref:
 
 def new_collection_info(builder: Ref, collection: Collection) -> Ref:
     before, after = collection.before, collection.after
-    usages_before, usages_after, extras = (
-        usages_at(before),
-        usages_at(after),
-        new_array(array_class_of(OBJECT.get()), 0),
-    )
+    usages_before, usages_after = usages_at(before), usages_at(after)
+    extras, thread_count = new_array(array_class_of(OBJECT.get()), 1), box(Kind.INT, u64(gang.size))
+    store_element(extras, 0, thread_count)
     return construct(
         INFO.get(), INFO_CONSTRUCTOR, builder, collection.number, before.millis, after.millis, usages_before,
         usages_after, extras,

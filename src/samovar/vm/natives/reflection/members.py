@@ -119,7 +119,7 @@ def method_of_reflected(reflected: Ref) -> Method:
 
 
 def _method_in(layout: Const[ExecutableLayout], reflected: Ref) -> Method:
-    return class_of_mirror(layout.holder.get(reflected)).file.methods[layout.slot.get(reflected)]
+    return class_of_mirror(layout.holder.get(reflected)).file.method_at(layout.slot.get(reflected))
 
 
 def _new_member(layout: Const[MemberLayout], member: Member) -> Ref:
@@ -184,7 +184,7 @@ def _declared_executables(klass: Class, public_only: bool, constructors: bool) -
     with local(List[Method]) as methods:
         if klass.has_file:
             link_class(klass)
-            for method in klass.file.methods:
+            for method in klass.file.present_methods():
                 wanted = method.is_constructor == constructors and not method.is_class_initializer
                 if wanted and (method.is_public or not public_only):
                     methods.append(method)
