@@ -12,9 +12,9 @@ from samovar.lowlevel import (
     Inline,
     List,
     Ptr,
-    Ref,
     Span,
     Struct,
+    address_of,
     inline,
     reinterpret,
     u16,
@@ -30,18 +30,25 @@ if TYPE_CHECKING:
 WHOLE_METHOD = -1  # The `entry_bci` of code that is not entered in a loop.
 
 
-class Mortality(Struct):
-    """What is known about code that depends on classes that can be unloaded (unloading.py)."""
+class DirectCall(Struct):
+    at: Address
+    next: DirectCall | None  # Of the same callee.
+    link: Ptr[DirectCall | None]  # What points to it.
 
-    code: CompiledCode
-    homes: Inline[List[Home]]
-    objects: Span[Ref]  # Its part of the cache's roots.
+
+class Tenancy(Struct):
+    """What a blob holds beyond its tables, and what decides when it must go (unloading.py)."""
+
+    image_size: int
+    objects: Span[u16]  # The names that stand for objects.
+    calls: Span[Inline[DirectCall]]
+    homes: Inline[List[Home]]  # The mortal ones that it depends on.
     marked_in: int  # The last marking that reached it.
-    may_run_unseen: bool  # It was entrant at some time since the current marking began.
+    retired_in: int  # The last marking that had begun when it stopped being entrant.
 
 
 class CompiledCode(Struct):
-    """A blob's header in the code cache. Its tables are those of `spec/blob.py`. It is never freed."""
+    """A blob's header in the code cache. Its tables are those of `spec/blob.py`."""
 
     frame_size: int
     sites: Span[Inline[Site]]
@@ -54,7 +61,7 @@ class CompiledCode(Struct):
     next_loop: CompiledCode | None  # Of the same method.
     entry_bci: int
     code_size: int
-    mortality: Mortality | None
+    tenancy: Tenancy
     is_entrant: bool  # New calls may come here.
     is_valid: bool  # Its assumptions hold. Otherwise its frames deoptimize when they are returned to.
 
@@ -73,11 +80,6 @@ class CompiledCode(Struct):
         return Span[u16](self.cells + start + 1, self.cells[start])
 
 
-class DirectCall(Struct):
-    at: Address
-    next: DirectCall | None
-
-
 class Compilations(Struct):
     """The code that a method can enter. It changes under the cache's lock, and is read without."""
 
@@ -90,6 +92,13 @@ class Compilations(Struct):
         while code is not None:
             yield code
             code = code.next_loop
+
+    def remove_loop(self, code: CompiledCode) -> None:
+        """The world is stopped."""
+        link = self.first_loop
+        while (other := link[0]) is not code and other is not None:
+            link = address_of(other.next_loop)
+        link[0] = code.next_loop
 
     def loop_entry(self, bci: int) -> BareFunction | None:
         """Code that takes over a running frame at a loop's header. It takes the method and the frame's words."""

@@ -90,18 +90,27 @@ def class_added(klass: Class) -> None:
 def call_site_retargeted(call_site: Ref) -> None:
     """Call after storing a CallSite's new target. It may block."""
     with dependencies.lock:
-        for position in reversed(range(len(dependencies.site_targets))):
-            assumption = dependencies.site_targets[position]
+        for assumption in dependencies.site_targets:
             if assumption.call_site.peek() == call_site:
                 invalidate(assumption.code)
-            if not assumption.code.is_valid or not assumption.call_site.peek():
-                del dependencies.site_targets[position]
-                assumption.call_site.release()
-                free(assumption)
+        forget_idle_site_targets()
+
+
+def forget_idle_site_targets() -> None:
+    kept = 0
+    for assumption in dependencies.site_targets:
+        if assumption.code.is_valid and assumption.call_site.peek():
+            dependencies.site_targets[kept] = assumption
+            kept += 1
+        else:
+            assumption.call_site.release()
+            free(assumption)
+    dependencies.site_targets.length = kept
 
 
 def forget_invalid_code() -> None:
-    """Drop what invalid code assumed, which may name classes that are being unloaded. The world is stopped."""
+    """Drop what invalid code assumed, since it and its classes may be about to be freed. The world is stopped."""
+    forget_idle_site_targets()
     with local(List[Class]) as bounds:
         for bound in dependencies.unique_targets:
             bounds.append(bound)

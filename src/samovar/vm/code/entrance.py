@@ -7,11 +7,12 @@ direct calls, and they are redirected whenever its entry changes.
 from __future__ import annotations
 
 import samovar.vm.interpreter.entries as entries
-from samovar.lowlevel import Address, BareFunction, new, reinterpret, release_fence
+from samovar.lowlevel import Address, BareFunction, address_of, reinterpret, release_fence
 from samovar.targets import code_generation
 from samovar.vm.classfile.members import Method
 from samovar.vm.code.cache import cache
 from samovar.vm.code.compilations import WHOLE_METHOD, CompiledCode, DirectCall
+from samovar.vm.code.unloading import retire
 
 GENERATION = code_generation()
 REWRITING = GENERATION.rewriting
@@ -27,7 +28,7 @@ def publish(code: CompiledCode) -> None:
         compilations.first_loop.store_release(code)
         return
     if compilations.whole is not None:
-        compilations.whole.is_entrant = False
+        retire(compilations.whole)
     compilations.whole = code
     release_fence()
     set_entry(code.method, code.entry)
@@ -36,7 +37,7 @@ def publish(code: CompiledCode) -> None:
 def make_not_entrant(code: CompiledCode) -> None:
     """Send new calls to the interpreter. Frames that are running the code carry on."""
     with cache.lock:
-        code.is_entrant = False
+        retire(code)
         if code.method.compilations.whole is code:
             code.method.compilations.whole = None
             set_entry(code.method, reinterpret(BareFunction, entries.interpret))
@@ -54,7 +55,7 @@ def set_entry(method: Method, entry: BareFunction) -> None:
         set_entry(method.execution.twin.method, entry)
 
 
-def call_directly(code: CompiledCode, at: Address, callee: Method) -> bool:
+def call_directly(code: CompiledCode, at: Address, callee: Method, call: DirectCall) -> bool:
     """Write a direct call into code that is being installed, if it can be kept right."""
     if callee is code.method and code.entry_bci == WHOLE_METHOD:
         GENERATION.write_call(at, code.image - at)  # No frame of invalid code runs on, so this need never change.
@@ -67,5 +68,19 @@ def call_directly(code: CompiledCode, at: Address, callee: Method) -> bool:
     if entry == reinterpret(Address, entries.interpret) and entries.is_plain_native(callee):
         entry = reinterpret(Address, entries.enter_native)
     GENERATION.write_call(at, entry - at)
-    callee.compilations.direct_calls = new(DirectCall, at=at, next=callee.compilations.direct_calls)
+    call.at = at
+    call.link = address_of(callee.compilations.direct_calls)
+    call.next = call.link[0]
+    call.link[0] = call
+    if call.next is not None:
+        call.next.link = address_of(call.next)
     return True
+
+
+def forget_calls(code: CompiledCode) -> None:
+    """Take the code's own direct calls off their callees' lists."""
+    for call in code.tenancy.calls:
+        if call.link:
+            call.link[0] = call.next
+            if call.next is not None:
+                call.next.link = call.link

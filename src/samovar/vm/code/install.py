@@ -11,9 +11,11 @@ from samovar.lowlevel import (
     Span,
     Struct,
     address_of,
+    align_up,
     copy_bytes,
     libc,
     local,
+    new,
     new_array,
     offset_of,
     panic,
@@ -28,11 +30,11 @@ from samovar.lowlevel import (
     u64,
     write_text,
 )
-from samovar.spec.blob import CODE_HEADER_SIZE, Header, Referent, Relocation, Routine, Scope, Site, VirtualObject
+from samovar.spec.blob import Header, Referent, Relocation, Routine, Scope, Site, VirtualObject
 from samovar.targets.nops import Patching
 from samovar.vm.classfile.members import Method
-from samovar.vm.code.cache import MAX_OBJECTS, blob_offsets, cache, memory, object_roots
-from samovar.vm.code.compilations import WHOLE_METHOD, CompiledCode
+from samovar.vm.code.cache import UNIT, cache, memory, object_roots, reserved
+from samovar.vm.code.compilations import WHOLE_METHOD, CompiledCode, DirectCall, Tenancy
 from samovar.vm.code.deoptimize import deoptimize_at_trap, deoptimize_on_return
 from samovar.vm.code.entrance import call_directly, make_not_entrant, publish
 from samovar.vm.code.frames import GENERATION, NOP
@@ -88,19 +90,15 @@ def install(blob: Span[u8], names: Span[u64], method: Method, entry_bci: int) ->
     """Make the code live, with no safepoint. A name is a Class, a Method or a Root. None means there is no room."""
     header = reinterpret(Header, blob.start)
     with cache.lock, scratch_scope():
-        if (not cache.top and not open_cache()) or cache.object_count + len(names) > MAX_OBJECTS:
+        code = cache.new_blob(header.image_size, len(names)) if cache.start or open_cache() else None
+        if code is None:
             return None
-        start = cache.allocate(CODE_HEADER_SIZE + header.image_size)
-        if not start:
-            return None
-        code = reinterpret(CompiledCode, start)
         code.method = method
         code.entry_bci = entry_bci
         parts = local(Parts, next=blob.start + size_of(Header))
         keep_tables(code, header, parts)
-        first_object = cache.object_count
         keep_names(code, header, names)
-        track(code, first_object)
+        track(code)
         relocations = Span[Inline[Relocation]](
             reinterpret(Ptr[Inline[Relocation]], parts.take(Relocation, header.relocation_count)),
             header.relocation_count,
@@ -108,10 +106,8 @@ def install(blob: Span[u8], names: Span[u64], method: Method, entry_bci: int) ->
         copy_bytes(code.image, parts.take(u8, header.image_size), header.image_size)
         for relocation in relocations:
             relocate(code, relocation)
-        for slot, site in enumerate(code.sites):
-            fill_hole(code, slot, site)
+        fill_holes(code)
         make_executable(code.image, code.image + header.code_size)
-        cache.list_blob(code)
         publish(code)
         announce(code, text_of(parts.next, header.listing_size))
         return code
@@ -125,7 +121,9 @@ def make_executable(start: Address, end: Address) -> None:
 
 
 def open_cache() -> bool:
-    if not cache.open():
+    stub_size = len(GENERATION.save_registers) + GENERATION.call_size
+    if reserved() < align_up(stub_size, UNIT) or not cache.open():
+        cache.is_full = True
         return False
     library = local(libc.DlInfo)
     libc.dladdr(memory, library)
@@ -135,11 +133,11 @@ def open_cache() -> bool:
     if PERF_MAP.value:
         manner = libc.O_WRONLY | libc.O_CREAT | libc.O_EXCL | libc.O_CLOEXEC
         installer.perf_map = libc.open(f"/tmp/perf-{libc.getpid()}.map", manner, PERF_MAP_MODE)
-    stub = cache.allocate(len(GENERATION.save_registers) + GENERATION.call_size)
+    stub = cache.allocate(stub_size)
     for position in range(len(GENERATION.save_registers)):
         stub[position] = GENERATION.save_registers[position]
     write_call(stub + len(GENERATION.save_registers), reinterpret(Address, deoptimize_at_trap))
-    make_executable(stub, cache.top)
+    make_executable(stub, stub + stub_size)
     installer.trap_stub = stub
     open_selector()
     return True
@@ -172,7 +170,8 @@ def keep_names(code: CompiledCode, header: Header, names: Span[u64]) -> None:
     code.names = new_array(u32, len(names))
     for name, entity in enumerate(names):
         code.names[name] = entity
-    for name in code.cell_list(header.objects):
+    code.tenancy = new(Tenancy, image_size=header.image_size, objects=code.cell_list(header.objects))
+    for name in code.tenancy.objects:
         code.names[name] = cache.add_object(reinterpret(Root, names[name]).get())
 
 
@@ -205,20 +204,33 @@ def write_call(at: Address, function: Address) -> None:
     GENERATION.write_call(at, function - at)
 
 
-def write_site_call(code: CompiledCode, site: Site, pc: Address) -> None:
-    at = pc - GENERATION.call_size
-    if site.routine == Routine.KNOWN and call_directly(code, at, reinterpret(Method, int(code.names[site.subject]))):
-        return
+def fill_holes(code: CompiledCode) -> None:
+    known = 0
+    for site in code.sites:
+        known += 1 if site.routine == Routine.KNOWN else 0
+    code.tenancy.calls = Span[Inline[DirectCall]](new_array(Inline[DirectCall], known), known)
+    for slot, site in enumerate(code.sites):
+        pc = code.image + site.return_offset
+        is_direct = False
+        if site.routine == Routine.KNOWN:
+            known -= 1
+            callee = reinterpret(Method, int(code.names[site.subject]))
+            is_direct = call_directly(code, pc - GENERATION.call_size, callee, code.tenancy.calls[known])
+        if not is_direct:
+            write_site_call(site, pc)
+        write_nop(code, slot, pc)
+
+
+def write_site_call(site: Site, pc: Address) -> None:
     if site.routine in (Routine.JAVA, Routine.KNOWN):
         entry_offset = offset_of(Method, "execution") + offset_of(Execution, "entry")
         GENERATION.write_method_call(pc - GENERATION.method_call_size, entry_offset)
     else:
-        write_call(at, installer.trap_stub if site.routine == Routine.TRAP else routine_address(site.routine))
+        routine = installer.trap_stub if site.routine == Routine.TRAP else routine_address(site.routine)
+        write_call(pc - GENERATION.call_size, routine)
 
 
-def fill_hole(code: CompiledCode, slot: int, site: Site) -> None:
-    pc = code.image + site.return_offset
-    write_site_call(code, site, pc)
+def write_nop(code: CompiledCode, slot: int, pc: Address) -> None:
     for position in range(NOP.size):
         pc[position] = NOP.blank[position]
     if USE_POST_CALL_NOPS.value:
@@ -257,5 +269,5 @@ def invalidate(code: CompiledCode) -> None:
 
 def invalidate_all() -> None:
     with stopped_world():
-        for position in range(cache.blob_count.load_acquire()):
-            invalidate(reinterpret(CompiledCode, memory + blob_offsets[position]))
+        for code in cache.blobs():
+            invalidate(code)

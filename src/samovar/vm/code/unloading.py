@@ -1,4 +1,6 @@
-"""What becomes of compiled code when classes are unloaded. Most of this runs while the world is stopped.
+"""When compiled code is freed. Most of this runs while the world is stopped.
+
+Code that takes no new calls is *retired*. The first marking that finds no frame of it, running or frozen, frees it.
 
 Code is *mortal* if the compiler was told of a class that can be unloaded while making it. Such code keeps those
 classes, and the objects that it embeds, alive only while it has a frame. When one of them dies, so does the code.
@@ -13,29 +15,33 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from samovar.lowlevel import (
-    NULL,
     Inline,
     List,
     Mutex,
     Ptr,
     Ref,
-    Span,
     Struct,
     free,
+    local,
     new,
     static,
     static_array,
     thread_static,
     u64,
 )
+from samovar.spec.questions import WHOLE_METHOD
 from samovar.vm.classfile.members import Method
-from samovar.vm.code.cache import MAX_OBJECTS, cache, object_roots
-from samovar.vm.code.compilations import CompiledCode, Mortality
+from samovar.vm.code.cache import MAX_OBJECTS, cache, object_roots, reserved
+from samovar.vm.code.compilations import CompiledCode
 from samovar.vm.heap.snapshot import log_shared, snapshot
+from samovar.vm.launch.statistics import counter
 from samovar.vm.linking.classes import Home
 
 if TYPE_CHECKING:
     from samovar.vm.code.conversation.handles import Handles
+
+RETIRED_SHARE = 12  # Of the cache, before a marking is asked for.
+FREED_BYTES = counter("compiler", "freed_bytes")
 
 is_weak_object = static_array(bool, MAX_OBJECTS)  # For each of `object_roots`, whether mortal code embeds it.
 
@@ -50,7 +56,8 @@ class Conversation(Struct):
 class Tracker(Struct):
     lock: Inline[Mutex]
     conversations: Inline[List[Conversation]]
-    mortal_code: Inline[List[Mortality]]
+    watched: Inline[List[CompiledCode]]  # All that is mortal or retired. The cache's lock guards these two.
+    retired_bytes: int  # Since a marking was last asked for, or ended.
 
 
 tracker = static(Tracker)
@@ -68,21 +75,44 @@ def mention(home: Home) -> None:
         mentioned.append(home)
 
 
-def track(code: CompiledCode, first_object: int) -> None:
-    """Called as code is installed. Its objects are the last of `object_roots`."""
-    objects = Span[Ref](object_roots + first_object, cache.object_count - first_object)
-    for embedded in objects:
-        log_shared(embedded)  # The compiler may have found it through a class that was no longer reachable.
+def track(code: CompiledCode) -> None:
+    """Called as code is installed."""
     mention(code.method.holder.home)
-    if len(mentioned) == 0:
-        return
-    mortal = new(Mortality, code=code, objects=objects, may_run_unseen=True)
     for home in mentioned:
-        mortal.homes.append(home)
-    for index in range(first_object, cache.object_count):
-        is_weak_object[index] = True
-    code.mortality = mortal
-    tracker.mortal_code.append(mortal)
+        code.tenancy.homes.append(home)
+    for place in object_places(code):
+        log_shared(object_roots[place])  # The compiler may have found it through a class that was no longer reachable.
+        is_weak_object[place] = is_mortal(code)
+    if is_mortal(code):
+        tracker.watched.append(code)
+
+
+def is_mortal(code: CompiledCode) -> bool:
+    return len(code.tenancy.homes) > 0
+
+
+def object_places(code: CompiledCode) -> Iterator[int]:
+    for name in code.tenancy.objects:
+        yield code.names[name]
+
+
+def retire(code: CompiledCode) -> None:
+    """The caller holds the cache's lock."""
+    if code.is_entrant:
+        code.is_entrant = False
+        code.tenancy.retired_in = snapshot.phases
+        tracker.retired_bytes += code.tenancy.image_size
+        if not is_mortal(code):
+            tracker.watched.append(code)
+
+
+def free_retired_code_soon() -> None:
+    """Code takes none of the heap, so it must itself ask for the markings that can free it."""
+    from samovar.vm.heap.collector import request_marking
+
+    if tracker.retired_bytes > reserved() // RETIRED_SHARE:
+        tracker.retired_bytes = 0
+        request_marking()
 
 
 def is_weak_code_root(slot: Ptr[Ref]) -> bool:
@@ -91,18 +121,19 @@ def is_weak_code_root(slot: Ptr[Ref]) -> bool:
 
 def kept_by_code(code: CompiledCode) -> Iterator[Ref]:
     """What marking must reach if the code can run. This gives it once in each marking."""
-    mortal = code.mortality
-    if mortal is not None and mortal.marked_in != snapshot.phases:
-        mortal.marked_in = snapshot.phases
-        for home in mortal.homes:
+    tenancy = code.tenancy
+    if tenancy.marked_in != snapshot.phases:
+        tenancy.marked_in = snapshot.phases
+        for home in tenancy.homes:
             yield home.keeper
-        yield from mortal.objects
+        if is_mortal(code):
+            for place in object_places(code):
+                yield object_roots[place]
 
 
-def note_entrances() -> None:
-    """Called as a marking begins."""
-    for mortal in tracker.mortal_code:
-        mortal.may_run_unseen = mortal.code.is_entrant
+def may_run_unseen(code: CompiledCode) -> bool:
+    """Whether it was entrant at some time since the current marking began."""
+    return code.is_entrant or code.tenancy.retired_in == snapshot.phases
 
 
 def is_changing_dependencies() -> bool:
@@ -133,12 +164,11 @@ def kept_by_compiler(is_concurrent: bool) -> Iterator[Ref]:
         yield sought.method.holder.home.keeper
     if (request := queue.taken) is not None:
         yield request.method.holder.home.keeper
-    for mortal in tracker.mortal_code:
-        code = mortal.code
+    for code in tracker.watched:
         if keeps_all:
             yield from kept_by_code(code)
-        elif mortal.may_run_unseen and code.method.holder.home.is_reached:
-            is_whole = all(home.is_reached for home in mortal.homes)
+        elif may_run_unseen(code) and code.method.holder.home.is_reached:
+            is_whole = all(home.is_reached for home in code.tenancy.homes)
             if not is_whole and is_concurrent:
                 make_not_entrant(code)
             if is_whole or is_concurrent:
@@ -146,29 +176,43 @@ def kept_by_compiler(is_concurrent: bool) -> Iterator[Ref]:
 
 
 def unload_code() -> None:
-    """Drop the mortal code that the marking did not reach."""
+    """Free the watched code that the marking did not reach."""
     from samovar.vm.code.dependencies import forget_invalid_code
     from samovar.vm.code.entrance import make_not_entrant
 
-    kept = 0
-    for mortal in tracker.mortal_code:
-        code = mortal.code
-        if mortal.marked_in == snapshot.phases:
-            tracker.mortal_code[kept] = mortal
-            kept += 1
-            continue
-        make_not_entrant(code)
-        code.is_valid = False
-        for position in range(len(mortal.objects)):
-            mortal.objects[position] = NULL
-        code.mortality = None
-        mortal.homes.release()
-        free(mortal)
-        free(code.names)
-        free(code.constants)  # The first of its tables, which share a block.
-    if kept < len(tracker.mortal_code):
-        tracker.mortal_code.length = kept
-        forget_invalid_code()
+    with local(List[CompiledCode]) as dead:
+        kept = 0
+        for code in tracker.watched:
+            if code.tenancy.marked_in == snapshot.phases:
+                tracker.watched[kept] = code
+                kept += 1
+            else:
+                make_not_entrant(code)
+                code.is_valid = False
+                dead.append(code)
+        tracker.watched.length = kept
+        tracker.retired_bytes = 0
+        if len(dead) > 0:
+            forget_invalid_code()
+        for code in dead:
+            free_code(code)
+
+
+def free_code(code: CompiledCode) -> None:
+    from samovar.vm.code.entrance import forget_calls
+
+    forget_calls(code)
+    if code.entry_bci != WHOLE_METHOD:
+        code.method.compilations.remove_loop(code)
+    for place in object_places(code):
+        cache.free_object(place)
+    cache.free_blob(code)
+    FREED_BYTES.add(code.tenancy.image_size)
+    code.tenancy.homes.release()
+    free(code.tenancy.calls.start)
+    free(code.tenancy)
+    free(code.names)
+    free(code.constants)  # The first of its tables, which share a block.
 
 
 def forget_dead_classes() -> None:
@@ -185,9 +229,6 @@ def forget_dead_classes() -> None:
 
 
 def release_compilations(method: Method) -> None:
-    while (call := method.compilations.direct_calls) is not None:
-        method.compilations.direct_calls = call.next
-        free(call)
     queueing = method.execution.queueing
     free(queueing.traps)
     while (request := queueing.requests) is not None:

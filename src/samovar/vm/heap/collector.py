@@ -120,9 +120,9 @@ def _has_room(regions: int) -> bool:
         return space.used + regions <= sizing.max_regions and find_free_run(regions) != 0
 
 
-def collect_everything() -> None:
+def collect_everything(kind: str = "Full (System.gc())") -> None:
     with _heap_stopped():
-        _collect_fully("Full (System.gc())", soft_cutoff(free_bytes()))
+        _collect_fully(kind, soft_cutoff(free_bytes()))
 
 
 def request_marking() -> None:

@@ -25,7 +25,7 @@ from samovar.lowlevel import (
     u32,
     unlikely,
 )
-from samovar.vm.code.unloading import is_weak_code_root, kept_by_compiler, note_entrances, unload_code
+from samovar.vm.code.unloading import is_weak_code_root, kept_by_compiler, unload_code
 from samovar.vm.heap.bitmap import is_unmarked_object, mark_word, mark_words
 from samovar.vm.heap.chunks import claim_frames, finish_frames
 from samovar.vm.heap.objects import (
@@ -78,7 +78,6 @@ class Marker(Struct):
         for slot in gather_roots(OLD):
             if not is_weak_code_root(slot):
                 self.mark_rarely(slot[0])
-        note_entrances()
         for thread in all_threads():
             for kept in kept_by_stack(thread):
                 self.mark_rarely(kept)

@@ -20,7 +20,7 @@ TUNING = tuple(
     MetaspaceSize MinHeapFreeRatio MinHeapSize MinMetaspace* MinRAMPercentage NeverActAsServerClassMachine
     NewRatio NodeLimitFudgeFactor NonNMethodCodeHeapSize NonProfiledCodeHeapSize ObjectAlignmentInBytes
     OmitStackTraceInFastThrow OptimizeStringConcat ParallelRefProcEnabled PerfDisableSharedMem PretenureSizeThreshold
-    ProfiledCodeHeapSize ReservedCodeCacheSize ResizePLAB ResizeTLAB RestrictContended SegmentedCodeCache
+    ProfiledCodeHeapSize ResizePLAB ResizeTLAB RestrictContended SegmentedCodeCache
     SharedArchiveFile Shenandoah* ShrinkHeapInSteps SoftMaxHeapSize StackShadowPages StringDeduplication*
     StringTableSize SurvivorRatio TargetSurvivorRatio ThreadPriorityPolicy Tier3* Tier4* TieredCompilation TLAB*
     TrimNativeHeapInterval TypeProfile* UnlockDiagnosticVMOptions UnlockExperimentalVMOptions UseAdaptiveSizePolicy

@@ -168,22 +168,18 @@ def new_usage(initial: int, used: int, committed: int, most: int) -> Ref:
     return construct(USAGE_CLASS.get(), "(JJJJ)V", initial, used, committed, most if most < 0 else max(most, committed))
 
 
-def code_bytes() -> int:
-    return code_cache.cache.top - code_cache.memory if code_cache.cache.top else 0
-
-
 @native(MEMORY, "getMemoryUsage0", f"(Z){USAGE}")
 def memory_usage(_bean: Ref, of_heap: bool) -> Ref:
     if of_heap:
         return new_usage(options.initial_heap, usage.used_bytes(), usage.committed_bytes(), usage.max_bytes())
-    return new_usage(0, arena.space.used + code_bytes(), 0, UNDEFINED)
+    return new_usage(0, arena.space.used + code_cache.cache.used, 0, UNDEFINED)
 
 
 def used_at(pool: int, moment: Moment) -> int:
     """No record is kept of the pools outside the heap, so they are as they are now."""
     if is_heap(pool):
         return moment.young_bytes if pool == Pool.YOUNG else moment.old_bytes
-    return arena.space.used if pool == Pool.METADATA else code_bytes()
+    return arena.space.used if pool == Pool.METADATA else code_cache.cache.used
 
 
 def usage_at(pool: int, moment: Moment) -> Ref:
@@ -191,7 +187,7 @@ def usage_at(pool: int, moment: Moment) -> Ref:
     used = used_at(pool, moment)
     if pool == Pool.OLD:
         return new_usage(options.initial_heap, used, moment.committed_bytes - moment.young_bytes, usage.max_bytes())
-    return new_usage(0, used, 0, code_cache.CAPACITY if pool == Pool.CODE else UNDEFINED)
+    return new_usage(0, used, 0, code_cache.reserved() if pool == Pool.CODE else UNDEFINED)
 
 
 @native(POOL, "getUsage0", f"(){USAGE}")

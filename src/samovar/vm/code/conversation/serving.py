@@ -5,6 +5,7 @@ from __future__ import annotations
 from samovar.lowlevel import Inline, Struct, libc, scratch_scope, static, text_of, write_text
 from samovar.spec.questions import WHOLE_METHOD, Message, Mode
 from samovar.vm.code.broker import broker
+from samovar.vm.code.cache import cache
 from samovar.vm.code.conversation.answer import answer
 from samovar.vm.code.conversation.answering import write_answers, write_descriptions
 from samovar.vm.code.conversation.handles import handles
@@ -25,7 +26,8 @@ from samovar.vm.code.sampling import FRESH_CODE_INTERVAL, sampler
 from samovar.vm.code.saved.saving import save_code
 from samovar.vm.code.saved.settings import is_saving
 from samovar.vm.code.saved.shelf import shelf
-from samovar.vm.code.unloading import begin_conversing
+from samovar.vm.code.unloading import begin_conversing, free_retired_code_soon
+from samovar.vm.heap.collector import collect_everything
 from samovar.vm.interpreter.profiles import hasten_loops
 from samovar.vm.launch.clock import NANOS_PER_MILLI, monotonic_nanos, uptime_nanos
 from samovar.vm.launch.options import options
@@ -45,6 +47,7 @@ class Server(Struct):
     deaths: int
     attempts: int
     era: int  # That of all that the compiler's process has been told.
+    has_filled_cache: bool
     message: Inline[Words]
     reply: Inline[Words]
 
@@ -75,6 +78,7 @@ def serve() -> None:
         if request.bci != WHOLE_METHOD:
             hasten_loops(request.method)
         queue.finish(request)
+        free_retired_code_soon()
 
 
 def has_been_loaded(request: Request) -> bool:
@@ -97,7 +101,7 @@ def compile_request(request: Request) -> str:
     """Give the outcome, or nothing if there was no attempt."""
     if server.era != dependencies.era and process.pid:
         process.stop()
-    if 0 < LAST_COMPILATION.value <= server.attempts:
+    if 0 < LAST_COMPILATION.value <= server.attempts or cache.is_full:
         return ""
     server.era = dependencies.era
     if not has_compiler() or request.method.replacement is not None:
@@ -140,8 +144,14 @@ def install_reply(request: Request) -> str:
     compiled = parts_of(server.reply)
     verdict = check_and_install(compiled, request.method, request.bci, server.era)
     if verdict == Verdict.NO_ROOM:
-        server.deaths = MOST_DEATHS
-        return fail(request, "the code cache is full")
+        collect_everything("Full (Code Cache)")
+        if not cache.is_full:
+            verdict = check_and_install(compiled, request.method, request.bci, server.era)
+    if verdict == Verdict.NO_ROOM:
+        if not server.has_filled_cache:
+            server.has_filled_cache = True
+            write_text(libc.STDERR, "samovar: the code cache is full, so nothing is compiled until code is freed\n")
+        return "no room"
     if verdict != Verdict.AGREES:
         OUTDATED.add()
         return "outdated"
