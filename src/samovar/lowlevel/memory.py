@@ -11,13 +11,14 @@ from typing import NoReturn, TypeVar
 
 from samovar.lowlevel import libc
 from samovar.lowlevel.markers import CompiledOnlyError, cold, inline, intrinsic
-from samovar.lowlevel.pointers import Address, Ptr, fill_bytes, reinterpret
+from samovar.lowlevel.pointers import Address, Ptr, address_of, fill_bytes, reinterpret
 from samovar.lowlevel.scalars import WORD_SIZE, TypeOf, align_up, unlikely
-from samovar.lowlevel.structs import Struct, size_of, thread_local
+from samovar.lowlevel.structs import Struct, size_of, thread_local, variable
 
 T = TypeVar("T")
 
 SCRATCH_CHUNK_SIZE = 32 * 1024
+SPARE_SIZE = 32 << 20  # It is never touched.
 
 
 @intrinsic
@@ -93,11 +94,28 @@ def panic(message: str) -> NoReturn:
     libc.abort()
 
 
-def allocate_zeroed(size: int) -> Address:
-    block = libc.calloc(1, max(size, 1))
+_spare = variable(Address)
+
+
+def has_spare_memory() -> bool:
+    """Set a block aside, unless one is. Whoever can report a shortage asks first, so that others do not meet it."""
+    slot = address_of(_spare.value)
+    if not slot.load_relaxed():
+        libc.free(slot.exchange(libc.malloc(SPARE_SIZE)))
+    return bool(slot.load_relaxed())
+
+
+@cold
+def _allocate_from_spare(size: int) -> Address:
+    libc.free(address_of(_spare.value).exchange(Address.null()))
+    block = libc.calloc(1, size)
     if not block:
         panic("out of native memory")
     return block
+
+
+def allocate_zeroed(size: int) -> Address:
+    return libc.calloc(1, max(size, 1)) or _allocate_from_spare(max(size, 1))
 
 
 class ScratchChunk(Struct):
@@ -125,9 +143,7 @@ def allocate_scratch(size: int) -> Address:
 @cold
 def _add_chunk(size: int) -> None:
     size = max(size + size_of(ScratchChunk) + WORD_SIZE, SCRATCH_CHUNK_SIZE)
-    start = libc.malloc(size)
-    if not start:
-        panic("out of native memory")
+    start = libc.malloc(size) or _allocate_from_spare(size)
     chunk = reinterpret(ScratchChunk, start)
     chunk.previous = _chunk.value
     chunk.end = start + size

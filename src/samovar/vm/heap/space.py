@@ -38,12 +38,15 @@ from samovar.vm.heap.regions import (
     card_index,
     layout,
 )
+from samovar.vm.launch.flags import flag
 
 HUGE_PAGE_SIZE = 2 << 20
 SMALL_PAGED = 4 << 20  # The bottom of the heap has small pages, since a short program may need only a few.
 COPYING_SLACK = 256 << 20  # For the part-filled regions of every worker and age.
 PLACEMENT_STEP = 256 << 20
 ANONYMOUS = libc.MAP_PRIVATE | libc.MAP_ANONYMOUS | machine().map_no_reserve
+
+COPY_RESERVE = flag("CopyReserve", 0, "If given, the addresses beyond -Xmx that collections may copy into.")
 
 
 class Space(Struct):
@@ -63,7 +66,8 @@ def map_zeros(size: int) -> Address:
 
 
 def reserve_heap(max_size: int) -> bool:
-    roomy = min(align_up(2 * max_size + COPYING_SLACK, HUGE_PAGE_SIZE), HEAP_CEILING - HEAP_FLOOR)
+    extra = min(max(COPY_RESERVE.value, 0), HEAP_CEILING) if COPY_RESERVE.given else max_size + COPYING_SLACK
+    roomy = min(align_up(max_size + extra, HUGE_PAGE_SIZE), HEAP_CEILING - HEAP_FLOOR)
     if not _reserve(roomy) and not _reserve(align_up(max_size, HUGE_PAGE_SIZE)):
         return False
     layout.regions = reinterpret(Ptr[Inline[Region]], map_zeros(REGION_COUNT * size_of(Region)))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from samovar.lowlevel import libc, scratch_scope, write_text
+from samovar.lowlevel import has_spare_memory, libc, scratch_scope, write_text
 from samovar.vm.heap.gang import MAX_WORKERS, WORKER_COUNT, gang
 from samovar.vm.heap.sizing import sizing
 from samovar.vm.heap.space import reserve_heap
@@ -19,6 +19,7 @@ def start_heap() -> None:
             libc.exit_immediately(1)
         if options.log_gc:
             log_line("Using samovar")
+    has_spare_memory()
     sizing.start()
     gang.size = min(WORKER_COUNT.value if WORKER_COUNT.value > 0 else max(options.processors, 1), MAX_WORKERS)
     gang.task = evacuate_with_gang

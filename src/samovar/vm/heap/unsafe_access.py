@@ -13,6 +13,7 @@ from samovar.lowlevel import (
     copy_bytes,
     fill_bytes,
     full_fence,
+    has_spare_memory,
     i8,
     i16,
     i32,
@@ -122,12 +123,12 @@ def fence(_unsafe: Ref) -> None:
 
 @native(UNSAFE, "allocateMemory0", "(J)J")
 def allocate_memory(_unsafe: Ref, size: int) -> int:
-    return int(libc.malloc(size))
+    return int(libc.malloc(size)) if has_spare_memory() else 0
 
 
 @native(UNSAFE, "reallocateMemory0", "(JJ)J")
 def reallocate_memory(_unsafe: Ref, block: Address, size: int) -> int:
-    return int(libc.realloc(block, size))
+    return int(libc.realloc(block, size)) if has_spare_memory() else 0
 
 
 @native(UNSAFE, "freeMemory0", "(J)V")

@@ -29,6 +29,7 @@ from samovar.lowlevel import (
     trailing_zeros,
 )
 from samovar.targets import machine
+from samovar.vm.launch.flags import flag
 
 T = TypeVar("T")
 S = TypeVar("S", bound=Struct)
@@ -41,6 +42,8 @@ SEGMENT_SIZE = 16 << 20
 LOWEST_ADDRESS = 512 << 20  # Leaves room below for the program break of a host process.
 ADDRESS_BITS = 31
 ADDRESS_LIMIT = 1 << ADDRESS_BITS
+
+LIMIT = flag("MetadataLimit", 1 << 30, "Defining a class throws OutOfMemoryError once metadata takes this much.")
 
 
 class Chunk(Struct):
@@ -56,7 +59,6 @@ class Space(Struct):
     lock: Inline[Mutex]
     top: int
     end: int
-    reserved: int
     used: int
     unused: Annotated[Ptr[Chunk | None], Length(ADDRESS_BITS)]  # A chain for each power of two.
 
@@ -132,6 +134,14 @@ class Arena(Struct):
                 space.used -= chunk.size
 
 
+def has_spare_space(size: int) -> bool:
+    """Whether a new class may take that much, and still leave room for what the loaded ones will need as they run."""
+    needed = size + SEGMENT_SIZE // 2
+    with space.lock:
+        is_mapped = space.top + needed <= space.end
+        return space.used + size <= LIMIT.value and (is_mapped or map_segment(align_up(needed, SEGMENT_SIZE)))
+
+
 def take_space(size: int) -> int:
     with space.lock:
         space.used += size
@@ -139,23 +149,22 @@ def take_space(size: int) -> int:
             space.unused[trailing_zeros(size)] = chunk.previous
             fill_bytes(reinterpret(Address, chunk), 0, size)
             return reinterpret(int, chunk)
-        if space.top + size > space.end:
-            map_segment(align_up(size, SEGMENT_SIZE))
+        if space.top + size > space.end and not map_segment(align_up(size, SEGMENT_SIZE)):
+            panic("no room for class metadata below 2 GiB")
         start = space.top
         space.top = start + size
     return start
 
 
-def map_segment(size: int) -> None:
+def map_segment(size: int) -> bool:
     """Map the next free range. The address is only a hint, so no mapping is ever replaced."""
     protection = libc.PROT_READ | libc.PROT_WRITE
     flags = libc.MAP_PRIVATE | libc.MAP_ANONYMOUS | machine().map_no_reserve
     for start in range(space.end, ADDRESS_LIMIT - size, SEGMENT_SIZE):
         mapped = libc.mmap(reinterpret(Address, start), size, protection, flags, -1, 0)
         if int(mapped) == start:
-            space.top = start
+            space.top = space.top if start == space.end else start
             space.end = start + size
-            space.reserved += size
-            return
+            return True
         libc.munmap(mapped, size)
-    panic("no room for class metadata below 2 GiB")
+    return False

@@ -8,11 +8,14 @@ its class, and a loader every class that it has obtained from another.
 
 from __future__ import annotations
 
-from samovar.lowlevel import Inline, List, Mutex, Ref, Struct, new, static
+from samovar.lowlevel import Inline, List, Mutex, Ref, Struct, has_spare_memory, new, static
+from samovar.vm.exceptions import out_of_memory
 from samovar.vm.heap.roots import weak_roots
+from samovar.vm.linking.arena import has_spare_space
 from samovar.vm.linking.classes import Class, Home, Loader
 
 LEAST_GROWTH = 4 << 20
+GREATEST_EXPANSION = 16  # Of a class file, in metadata.
 CLASS_OVERHEAD = 4 << 10  # Roughly what a class takes beyond its bytes.
 
 
@@ -50,10 +53,18 @@ def depend_on(home: Home, klass: Class) -> None:
         home.roots.add(klass.mirror)
 
 
+def has_room_for_class(file_size: int) -> bool:
+    return has_spare_memory() and has_spare_space(file_size * GREATEST_EXPANSION)
+
+
 def note_growth(home: Home, file_size: int) -> None:
     """Metadata takes little of the heap, so it must itself ask for the collections that can free it."""
-    from samovar.vm.heap.collector import request_marking
+    from samovar.vm.heap.collector import collect_everything, request_marking
 
+    if not home.definer.is_boot and not has_room_for_class(file_size):
+        collect_everything("Full (Metadata)")
+        if not has_room_for_class(file_size):
+            raise out_of_memory("Metaspace")
     if not home.is_mortal:
         return
     with mortals.lock:

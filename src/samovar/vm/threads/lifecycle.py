@@ -17,6 +17,7 @@ from samovar.lowlevel import (
     c_callable,
     fill_bytes,
     free_thread_scratch,
+    has_spare_memory,
     libc,
     local,
     local_array,
@@ -167,6 +168,8 @@ def create_os_thread(thread: Thread, stack_size: int) -> bool:
 
 def prepare_thread(body: Callable[[], None], stack_size: int, java_thread: Ref) -> Thread | None:
     """Make a thread that runs `body` once the caller releases its `start_gate`. None if resources are short."""
+    if not has_spare_memory():
+        return None
     thread = new_record()
     thread.start_gate.acquire()
     if not create_os_thread(thread, stack_size):

@@ -1,9 +1,10 @@
 """An object's status word: its lock and its identity hash.
 
-    31                 9      8         2        1        0
-    | hash (0: none) | CONTENDED | unused | AWAITED | LOCKED |
+    31             9      8      7          2      1        0
+    | hash (0: none) | CONTENDED | more hash | AWAITED | LOCKED |
 
-While an object is locked, only its owner writes the low byte, so the owner unlocks it with a plain store.
+While an object is locked, only its owner writes the low byte, so the owner unlocks it with a plain store. An object
+that is locked when it gets its hash therefore gets no bits there.
 """
 
 from __future__ import annotations
@@ -16,6 +17,8 @@ LOCKED = 1 << 0
 AWAITED = 1 << 1  # A thread may be in Object.wait.
 CONTENDED = 1 << 8  # A thread sleeps until the object is unlocked, and none is awake to try again.
 HASH_SHIFT = 9
+MORE_HASH = 0xFF & ~(LOCKED | AWAITED)
+MORE_HASH_SHIFT = 32 - HASH_SHIFT - 2  # Puts those bits above the others.
 HASH_SPREAD = 0x61C8_8647  # Odd, so that it maps the stored bits one to one onto 31, and only zero to zero.
 HASH_MASK = 0x7FFF_FFFF
 
@@ -44,7 +47,8 @@ def is_contended(obj: Ref) -> bool:
 @snippet
 def peek_identity_hash(obj: Ref) -> int:
     """Zero until the object has one."""
-    return (status_word(obj).load_relaxed() >> HASH_SHIFT) * HASH_SPREAD & HASH_MASK
+    status = status_word(obj).load_relaxed()
+    return (status >> HASH_SHIFT | (status & MORE_HASH) << MORE_HASH_SHIFT) * HASH_SPREAD & HASH_MASK
 
 
 @inline
@@ -69,7 +73,8 @@ def offer_hash(obj: Ref, bits: int) -> None:
     """Give the object a hash, unless it has one."""
     word = status_word(obj)
     while (status := word.load_relaxed()) >> HASH_SHIFT == 0:
-        word.compare_exchange(status, status | max(u32(bits << HASH_SHIFT), 1 << HASH_SHIFT))
+        more = bits >> MORE_HASH_SHIFT & MORE_HASH if status & LOCKED == 0 else 0
+        word.compare_exchange(status, status | max(u32(bits << HASH_SHIFT), 1 << HASH_SHIFT) | more)
 
 
 def next_random() -> int:
