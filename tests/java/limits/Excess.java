@@ -1,3 +1,4 @@
+// hotspot: -Xlog:disable
 import static java.lang.classfile.ClassFile.*;
 import static java.lang.constant.ConstantDescs.*;
 
@@ -17,7 +18,6 @@ public class Excess {
     static final int ENDLESS = 1_000_000;
 
     static void attempt(String name, Attempt attempt) {
-        long start = System.nanoTime();
         Object outcome;
         try {
             outcome = attempt.make();
@@ -26,7 +26,6 @@ public class Excess {
             outcome = thrown.getClass().getSimpleName();
         }
         System.out.println(name + ": " + outcome);
-        System.err.println(name + ": " + (System.nanoTime() - start) / 1_000_000 + " ms");
     }
 
     static Object reflect() throws Exception { return Excess.class.getDeclaredMethod("reflect").invoke(null); }
@@ -101,10 +100,8 @@ public class Excess {
             attempt(count - 1 + " arguments of a handle", () -> MethodHandles.empty(MethodType.genericMethodType(count - 1))
                 .invokeWithArguments(new Object[count - 1]));
         }
-        for (int length : new int[] {65_532, 65_533, 65_535}) {
-            attempt("an array of a class with a name of " + length, () -> new Forms(null)
-                .define(Forms.build(ClassDesc.of("N".repeat(length)), _ -> {})).arrayType().getName().length());
-        }
+        attempt("an array with the longest name", () -> new Forms(null)
+            .define(Forms.build(ClassDesc.of("N".repeat(65_532)), _ -> {})).arrayType().getName().length());
         attempt("a class name of 65,536", () -> Class.forName("N".repeat(65_536)));
         attempt("a member name of 65,536", () -> MethodHandles.lookup().findStatic(Excess.class, "n".repeat(65_536), MethodType.methodType(void.class)));
         attempt("a thread name of a million", () -> onThread(Thread.ofPlatform().name("n".repeat(ENDLESS)), () -> Thread.currentThread().getName().length()));

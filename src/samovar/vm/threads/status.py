@@ -11,6 +11,7 @@ from __future__ import annotations
 
 from samovar.lowlevel import Ptr, Ref, cold, inline, no_safepoint, reinterpret, snippet, target, u8, u32, unlikely
 from samovar.spec.layout import STATUS_OFFSET
+from samovar.vm.launch.options import Sharing, options
 from samovar.vm.threads.thread import current_thread
 
 LOCKED = 1 << 0
@@ -19,6 +20,7 @@ CONTENDED = 1 << 8  # A thread sleeps until the object is unlocked, and none is 
 HASH_SHIFT = 9
 MORE_HASH = 0xFF & ~(LOCKED | AWAITED)
 MORE_HASH_SHIFT = 32 - HASH_SHIFT - 2  # Puts those bits above the others.
+ARCHIVED_BITS = (1 << 32 - HASH_SHIFT) - 1
 HASH_SPREAD = 0x61C8_8647  # Odd, so that it maps the stored bits one to one onto 31, and only zero to zero.
 HASH_MASK = 0x7FFF_FFFF
 
@@ -65,7 +67,8 @@ def assign_hash(obj: Ref) -> int:
     if is_value(obj):
         assign_value_hash(obj)
     else:
-        offer_hash(obj, next_random())
+        # The archive keeps only the bits above the low byte, since its objects may be locked when they get them back.
+        offer_hash(obj, next_random() & (ARCHIVED_BITS if options.sharing == Sharing.DUMP else -1))
     return peek_identity_hash(obj)
 
 

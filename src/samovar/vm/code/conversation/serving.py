@@ -34,6 +34,7 @@ from samovar.vm.launch.options import options
 from samovar.vm.launch.statistics import counter
 
 MOST_DEATHS = 8
+COMPILATIONS_PER_PROCESS = 4000  # Each leaves about 25 KiB behind in it.
 IDLE_NANOS = 20_000_000_000  # After which the compiler's process gives its memory back.
 
 COMPILED = counter("compiler", "compiled")
@@ -79,6 +80,8 @@ def serve() -> None:
             hasten_loops(request.method)
         queue.finish(request)
         free_retired_code_soon()
+        if process.pid and server.attempts % COMPILATIONS_PER_PROCESS == COMPILATIONS_PER_PROCESS - 1:
+            process.stop()
 
 
 def has_been_loaded(request: Request) -> bool:
