@@ -3,6 +3,7 @@
 python -m tests.stress.scaling [CASE…]
 """
 
+import math
 import os
 import re
 import subprocess
@@ -16,16 +17,27 @@ FLAGS = ("-XX:-UseSavedCode", "-Xbatch", "-XX:CompileOnly=C0.run", "-XX:+PrintCo
 # Ten times the size may cost this many times as much, beyond what the smallest costs and what noise may add.
 WORST_GROWTH = 20
 NOISE = (0.05, 4)
+LONGEST_SECONDS = "30"
 
 
 def cost(case, factor):
-    """Seconds of the VM's processor time and of compiling, and MiB at the VM's peak."""
-    command = [samovar_vm().java, *SIZES.arguments(*FLAGS), case, str(factor)]
+    """Seconds of processor time in the VM and its compiler, and MiB at the VM's peak."""
+    command = [
+        "timeout",
+        "--signal=KILL",
+        LONGEST_SECONDS,
+        samovar_vm().java,
+        *SIZES.arguments(*FLAGS),
+        case,
+        str(factor),
+    ]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         output = process.stdout.read()
         _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0 and "FAILED" not in output, f"{case} at {factor}x:\n{output}"
-    compiling = sum(map(int, re.findall(r"^compiled: .* in (\d+) ms", output, re.M))) / 1000
+    if status or "FAILED" in output:
+        print(f"{case} at {factor}x has status {status}:\n{output}")
+        return math.inf, math.inf
+    compiling = int(output.split()[-1]) / 1000
     return usage.ru_utime + usage.ru_stime + compiling, usage.ru_maxrss / 1024
 
 

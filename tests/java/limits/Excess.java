@@ -76,21 +76,8 @@ public class Excess {
     }
 
     public static void main(String[] args) throws Exception {
-        Forms.subclasses().get(3);  // An overflow inside a static initializer would spoil its class for good.
-        nestedConstants(2);
-        attempt("endless superclasses", () -> Forms.subclasses().get(ENDLESS));
-        attempt("endless superinterfaces", () -> Forms.diamonds(ENDLESS).get(ENDLESS));
-        attempt("endless initializers", () -> new Forms((c, n) -> {
-            c.withField("x", CD_int, ACC_STATIC | ACC_PUBLIC);
-            c.withMethodBody(CLASS_INIT_NAME, MTD_void, ACC_STATIC, code -> code.getstatic(Forms.named(n + 1), "x", CD_int).return_());
-        }).get(0));
-        attempt("endless reflection", Excess::reflect);
-        attempt("endless monitors", () -> lockedDescent(0));
-        attempt("endless monitors, on a virtual thread", () -> onThread(Thread.ofVirtual(), () -> lockedDescent(0)));
-        attempt("endless monitors, on the smallest stack", () -> onThread(Thread.ofPlatform().stackSize(1), () -> lockedDescent(0)));
         attempt("a thread with an impossible stack", () -> onThread(Thread.ofPlatform().stackSize(1L << 50), () -> 1));
         attempt("30 nested constants", () -> nestedConstants(30));
-        attempt("30,000 nested constants", () -> nestedConstants(30_000));
         attempt("1,000 nested annotation values", () -> nestedAnnotation(1000));
         for (int count : new int[] {255, 256}) {
             attempt(count + " dimensions by arrayType", () -> arrayOf(count).getName().length());
@@ -109,5 +96,20 @@ public class Excess {
         attempt("a library name of a million", () -> { System.loadLibrary("n".repeat(ENDLESS)); return 1; });
         attempt("the largest frame, recursively", () -> Forms.heat(new Forms((c, _) -> Forms.run(c,
             code -> code.iload(0).istore(65_534).iload(65_534).invokestatic(Forms.named(0), "run", Forms.INT_TO_INT).ireturn())).get(0), 1));
+        // An overflow inside a static initializer spoils its class for good, so these come last, and after a rehearsal.
+        Forms.subclasses().get(3);
+        Forms.diamonds(4).get(4);
+        onThread(Thread.ofVirtual(), () -> 1);
+        attempt("endless superclasses", () -> Forms.subclasses().get(ENDLESS));
+        attempt("endless superinterfaces", () -> Forms.diamonds(ENDLESS).get(ENDLESS));
+        attempt("endless initializers", () -> new Forms((c, n) -> {
+            c.withField("x", CD_int, ACC_STATIC | ACC_PUBLIC);
+            c.withMethodBody(CLASS_INIT_NAME, MTD_void, ACC_STATIC, code -> code.getstatic(Forms.named(n + 1), "x", CD_int).return_());
+        }).get(0));
+        attempt("endless reflection", Excess::reflect);
+        attempt("endless monitors", () -> lockedDescent(0));
+        attempt("endless monitors, on a virtual thread", () -> onThread(Thread.ofVirtual(), () -> lockedDescent(0)));
+        attempt("endless monitors, on the smallest stack", () -> onThread(Thread.ofPlatform().stackSize(1), () -> lockedDescent(0)));
+        attempt("30,000 nested constants", () -> nestedConstants(30_000));
     }
 }

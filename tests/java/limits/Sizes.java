@@ -6,14 +6,12 @@ import static java.lang.constant.ConstantDescs.*;
 import java.lang.classfile.*;
 import java.lang.classfile.instruction.SwitchCase;
 import java.lang.constant.*;
-import java.lang.invoke.*;
 import java.lang.ref.*;
-import java.nio.file.*;
 import java.util.*;
 import java.util.concurrent.*;
 import java.util.stream.*;
 
-/** Things of which a program may have many. With a case's name and a factor, it measures that case at that size. */
+/** Things of which a program may have many. Given a case and a factor, it runs that, and prints the compiler's milliseconds. */
 public class Sizes {
     interface Work { Object at(int size) throws Throwable; }
     record Case(int usual, Work work) {}
@@ -137,5 +135,6 @@ public class Sizes {
         }
         Case chosen = CASES.get(args[0]);
         System.out.println(chosen.work.at(Math.max(chosen.usual * Integer.parseInt(args[1]), 1)));
+        System.out.println(ProcessHandle.current().children().mapToLong(child -> child.info().totalCpuDuration().get().toMillis()).sum());
     }
 }

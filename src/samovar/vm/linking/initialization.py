@@ -112,7 +112,9 @@ def run_initialization(klass: Class) -> None:
 
 def initialize_interfaces(klass: Class) -> None:
     for interface in klass.interfaces:
-        initialize_interfaces(interface)
+        # Without this test, a ladder of diamonds would be climbed once for each path through it.
+        if any(above.has_default_methods and not above.is_initialized for above in interface.all_interfaces):
+            initialize_interfaces(interface)
         if interface.has_default_methods:
             initialize(interface)
 

@@ -18,10 +18,17 @@ def find_field(klass: Class, name: Symbol, descriptor: Symbol) -> Field | None:
     for holder in klass.lineage():
         if holder.has_file and (field := holder.file.declared_field(name, descriptor)) is not None:
             return field
-        for interface in holder.interfaces:
-            if (field := find_field(interface, name, descriptor)) is not None:
+        for interface in interfaces_in_order(holder):
+            if (field := interface.file.declared_field(name, descriptor)) is not None:
                 return field
     return None
+
+
+def interfaces_in_order(klass: Class) -> Iterator[Class]:
+    """Depth first. There can be exponentially many paths to one, so they are not followed."""
+    for interface in klass.interfaces:
+        yield interface
+        yield from interface.all_interfaces
 
 
 def find_method(klass: Class, name: Symbol, descriptor: Symbol) -> Method | None:
