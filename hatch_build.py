@@ -13,7 +13,8 @@ class LibraryHook(BuildHookInterface):
         if version == "editable":  # A checkout builds the VM when it is first run.
             return
         sys.path.insert(0, str(Path(self.root, "src")))
-        from samovar.toolchain.library import PACKAGED_LIBRARY, checkout_library
+        from samovar.toolchain.library import PACKAGED_LIBRARY
+        from samovar.toolchain.rebuilding import checkout_library
 
         build_data["force_include"][str(checkout_library())] = f"samovar/{PACKAGED_LIBRARY.name}"
         build_data["pure_python"] = False

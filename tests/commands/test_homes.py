@@ -8,8 +8,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from samovar.toolchain.errors import SetupError
-from samovar.toolchain.home import BUILDS_KEPT, java_home
+from samovar.toolchain.home import java_home
 from samovar.toolchain.jdk import checked_jdk
+from samovar.toolchain.pruning import BUILDS_KEPT
 
 
 @pytest.fixture

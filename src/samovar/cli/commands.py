@@ -9,8 +9,9 @@ from samovar.cli.ir import commands as ir
 from samovar.cli.options import JdkOption
 from samovar.spec.versions import VERSION
 from samovar.toolchain.errors import SetupError
-from samovar.toolchain.home import check_machine, java_home
+from samovar.toolchain.home import java_home
 from samovar.toolchain.jdk import find_jdk
+from samovar.toolchain.laying_out import check_machine
 from samovar.toolchain.library import find_library
 
 application = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)

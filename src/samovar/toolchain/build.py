@@ -23,9 +23,10 @@ from samovar.lowlevel.compiler.units import Units
 from samovar.targets import machine_named
 from samovar.toolchain.cache import cache_folder
 from samovar.toolchain.errors import SetupError
-from samovar.toolchain.library import LIBRARY_NAME, checkout_library
+from samovar.toolchain.library import LIBRARY_NAME
 from samovar.toolchain.link import link_library
 from samovar.toolchain.objects import compile_modules, with_data_layout
+from samovar.toolchain.rebuilding import checkout_library
 
 PACKAGE = Path(__file__).resolve().parents[1]
 SNIPPETS = "snippets.ll"

@@ -3,78 +3,29 @@
 A wheel carries one. A checkout builds its own whenever the VM's source has changed.
 """
 
-import hashlib
-import importlib.util
 import os
-import shutil
-import subprocess
-import sys
 from pathlib import Path
 
-from samovar.toolchain.cache import cache_folder, locked, relink
+from samovar.toolchain.cache import cache_folder
 from samovar.toolchain.errors import SetupError
 
 LIBRARY_NAME = "libjvm.so"
 PACKAGE = Path(__file__).parent.parent
 PACKAGED_LIBRARY = PACKAGE / "built"
 CHECKOUT_BUILDS = PACKAGE.parent.parent / "build/library"
-SOURCES = (
-    "lowlevel/**/*.py",
-    "targets/**/*.py",
-    "spec/**/*.py",
-    "vm/**/*.py",
-    *(f"toolchain/{name}.py" for name in ("build", "link", "objects")),
-)
-BUILDS_KEPT = 8
 
 
 def find_library(target: str | None = None) -> Path:
     """$SAMOVAR_LIBRARY, else the installed build, else the checkout's. One for another machine is built on demand."""
-    if target not in (None, os.uname().machine):
-        is_installed = PACKAGED_LIBRARY.is_dir()
-        return current_build((cache_folder() if is_installed else CHECKOUT_BUILDS.parent) / f"library-{target}", target)
-    if chosen := os.environ.get("SAMOVAR_LIBRARY"):
+    is_native, is_installed = target in (None, os.uname().machine), PACKAGED_LIBRARY.is_dir()
+    if is_native and (chosen := os.environ.get("SAMOVAR_LIBRARY")):
         if not Path(chosen, LIBRARY_NAME).is_file():
             raise SetupError(f"SAMOVAR_LIBRARY is {chosen}, which has no {LIBRARY_NAME}")
         return Path(chosen).resolve()
-    return PACKAGED_LIBRARY if PACKAGED_LIBRARY.is_dir() else checkout_library()
+    if is_native and is_installed:
+        return PACKAGED_LIBRARY
+    from samovar.toolchain.rebuilding import checkout_library, current_build  # Slow to import.
 
-
-def checkout_library() -> Path:
-    return current_build(CHECKOUT_BUILDS, None)
-
-
-def current_build(folder: Path, target: str | None) -> Path:
-    if (library := folder / source_digest()).exists():
-        return library
-    with locked(folder / "lock"):
-        library = folder / source_digest()  # It may have changed during the wait.
-        if not library.exists():
-            if importlib.util.find_spec("ziglang") is None:
-                raise SetupError("building the VM needs a linker: pip install 'samovar[cross]'")
-            print("samovar: building the VM from its source", file=sys.stderr)
-            unfinished = folder / "unfinished"
-            shutil.rmtree(unfinished, ignore_errors=True)
-            build_library(unfinished, target)
-            unfinished.rename(library)
-            relink(folder / "latest", library.name)
-            builds = [path for path in folder.iterdir() if path.is_dir() and not path.is_symlink()]
-            for old in sorted(builds, key=os.path.getmtime)[:-BUILDS_KEPT]:
-                shutil.rmtree(old)
-    return library
-
-
-def source_digest() -> str:
-    digest = hashlib.sha256()
-    for source in sorted(source for pattern in SOURCES for source in PACKAGE.glob(pattern)):
-        digest.update(os.fsencode(source.relative_to(PACKAGE)) + b"\0" + source.read_bytes() + b"\0")
-    return digest.hexdigest()[:16]
-
-
-def build_library(folder: Path, target: str | None = None) -> None:
-    """In a process of its own, because importing the VM fixes its target and fills its registries."""
-    search_path = os.pathsep.join(filter(None, [str(PACKAGE.parent), os.environ.get("PYTHONPATH")]))
-    command = [sys.executable, "-P", "-m", "samovar.toolchain.build", "--output", str(folder)]
-    command += ["--target", target] if target else []
-    if subprocess.run(command, env=os.environ | {"PYTHONPATH": search_path}, stdout=sys.stderr.fileno()).returncode:
-        raise SetupError("the VM did not build")
+    if is_native:
+        return checkout_library()
+    return current_build((cache_folder() if is_installed else CHECKOUT_BUILDS.parent) / f"library-{target}", target)
