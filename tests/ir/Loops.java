@@ -34,6 +34,32 @@ class Loops {
     }
 
     @Test
+    @IR(failOn = "guard range|guard shared")
+    static long countsInAField(int[] a, Scale cursor) {
+        long sum = 0;
+        for (cursor.factor = 0; cursor.factor < a.length; cursor.factor++) sum += a[cursor.factor];
+        return sum;
+    }
+
+    @Test
+    @IR(failOn = "guard range|guard shared")
+    static long countsInALong(int[] a) {
+        long sum = 0;
+        for (long i = 0; i < a.length; i++) sum += a[(int) i];
+        return sum;
+    }
+
+    static int total(int... values) {
+        int sum = 0;
+        for (int value : values) sum += value;
+        return sum;
+    }
+
+    @Test
+    @IR(failOn = "new_array|poll")
+    static int variableArguments(int x, int y) { return total(x, y, x ^ y); }
+
+    @Test
     @IR(failOn = "poll")
     static long fewTrips(long v) {
         for (int i = 0; i < 100; i++) v = v * v + i;

@@ -1,5 +1,6 @@
 """The methods of the class library that a snippet in `vm/code/intrinsics/` stands for."""
 
+from enum import Enum, auto
 from typing import NamedTuple
 
 DECLINED = -1 << 32  # What a snippet returns when the real method must run.
@@ -9,11 +10,27 @@ OBJECT, CLASS = "Ljava/lang/Object;", "Ljava/lang/Class;"
 QUICKSORT = "java/util/DualPivotQuicksort"
 
 
+class Effect(Enum):
+    """What a snippet does to memory that Java can see."""
+
+    NONE = auto()
+    READS = auto()
+    WRITES = auto()
+
+
 class StandIn(NamedTuple):
     snippet: str
     may_decline: bool = False
     extra: tuple[int, ...] = ()  # Arguments that follow the method's.
-    is_pure: bool = False  # It touches no memory.
+    effect: Effect = Effect.WRITES
+
+
+def pure(snippet: str) -> StandIn:
+    return StandIn(snippet, effect=Effect.NONE)
+
+
+def reading(snippet: str) -> StandIn:
+    return StandIn(snippet, effect=Effect.READS)
 
 
 def partial(snippet: str, *extra: int) -> StandIn:
@@ -23,19 +40,19 @@ def partial(snippet: str, *extra: int) -> StandIn:
 # Both the interpreter and compiled code use these.
 FOR_BYTECODE = {
     **{f"java/lang/Math.{name}(D)D": partial(f"math_{name}") for name in ("sin", "cos", "tan")},
-    **{f"java/lang/Math.{name}(D)D": StandIn(f"math_{name}", is_pure=True) for name in ("exp", "log")},
-    "java/lang/Math.pow(DD)D": StandIn("math_pow", is_pure=True),
+    **{f"java/lang/Math.{name}(D)D": pure(f"math_{name}") for name in ("exp", "log")},
+    "java/lang/Math.pow(DD)D": pure("math_pow"),
     "java/lang/Long.compress(JJ)J": partial("compress_long"),
     "java/lang/Long.expand(JJ)J": partial("expand_long"),
     "java/lang/Integer.compress(II)I": partial("compress_int"),
     "java/lang/Integer.expand(II)I": partial("expand_int"),
-    "java/lang/StringLatin1.equals([B[B)Z": StandIn("equal_bytes"),
-    "java/lang/StringLatin1.compareTo([B[B)I": StandIn("compare_latin1"),
+    "java/lang/StringLatin1.equals([B[B)Z": reading("equal_bytes"),
+    "java/lang/StringLatin1.compareTo([B[B)I": reading("compare_latin1"),
     "java/lang/StringLatin1.indexOfChar([BIII)I": partial("index_of_latin1_char"),
     "java/lang/StringLatin1.indexOf([BI[BII)I": partial("index_of_latin1"),
     "java/lang/StringLatin1.inflate([BI[CII)V": partial("inflate"),
     "java/lang/StringLatin1.inflate([BI[BII)V": partial("inflate"),
-    "java/lang/StringUTF16.getChar([BI)C": StandIn("utf16_char"),
+    "java/lang/StringUTF16.getChar([BI)C": reading("utf16_char"),
     "java/lang/StringUTF16.putChar([BII)V": StandIn("put_utf16_char"),
     "java/lang/StringUTF16.compress([CI[BII)I": partial("compress", LATIN1_MAX),
     "java/lang/StringUTF16.compress([BI[BII)I": partial("compress", LATIN1_MAX),
@@ -61,11 +78,11 @@ FOR_BYTECODE = {
     "com/sun/crypto/provider/Poly1305.processMultipleBlocks([BII[J[J)V": partial("poly1305_blocks"),
     "java/util/zip/CRC32C.updateDirectByteBuffer(IJII)I": partial("update_crc32c_at"),
     "java/util/zip/CRC32C.updateBytes(I[BII)I": partial("update_crc32c"),
-    "java/lang/StringUTF16.compareTo([B[B)I": StandIn("compare_utf16"),
+    "java/lang/StringUTF16.compareTo([B[B)I": reading("compare_utf16"),
     "java/lang/StringUTF16.indexOfUnsafe([BI[BII)I": partial("index_of_utf16"),
     "java/lang/StringUTF16.indexOfLatin1Unsafe([BI[BII)I": partial("index_of_latin1_in_utf16"),
     "java/lang/StringUTF16.indexOfChar([BIII)I": partial("index_of_utf16_char"),
-    f"jdk/internal/util/ArraysSupport.vectorizedMismatch({OBJECT}J{OBJECT}JII)I": StandIn("find_mismatch"),
+    f"jdk/internal/util/ArraysSupport.vectorizedMismatch({OBJECT}J{OBJECT}JII)I": reading("find_mismatch"),
     f"{QUICKSORT}.sort({CLASS}{OBJECT}JIIL{QUICKSORT}$SortOperation;)V": partial("sort_short"),
     f"{QUICKSORT}.partition({CLASS}{OBJECT}JIIIIL{QUICKSORT}$PartitionOperation;)[I": partial("partition"),
     "java/math/BigInteger.implMultiplyToLen([II[II[I)[I": StandIn("multiply_magnitudes"),
@@ -78,20 +95,23 @@ FOR_BYTECODE = {
 FOR_NATIVE_METHODS = {
     "java/lang/Object.hashCode()I": partial("assigned_hash"),
     "java/lang/System.identityHashCode(Ljava/lang/Object;)I": partial("nullable_hash"),
-    "java/lang/Class.getSuperclass()Ljava/lang/Class;": StandIn("superclass_mirror"),
+    "java/lang/Class.getSuperclass()Ljava/lang/Class;": reading("superclass_mirror"),
     "java/util/zip/CRC32.updateBytes0(I[BII)I": partial("update_crc32"),
     "java/util/zip/CRC32.updateByteBuffer0(IJII)I": partial("update_crc32_at"),
     "java/util/zip/Adler32.updateByteBuffer(IJII)I": partial("update_adler32_at"),
     "java/util/zip/Adler32.updateBytes(I[BII)I": partial("update_adler32"),
     f"jdk/internal/misc/Unsafe.copyMemory0({OBJECT}J{OBJECT}JJ)V": partial("copy_memory"),
+    f"jdk/internal/misc/Unsafe.setMemory0({OBJECT}JJB)V": partial("set_memory"),
+    "java/lang/Class.isHidden()Z": reading("is_hidden_class"),
+    f"java/lang/reflect/Array.getLength({OBJECT})I": partial("length_of_any_array"),
     "java/lang/System.nanoTime()J": StandIn("nano_time"),
-    "java/lang/Thread.currentThread()Ljava/lang/Thread;": StandIn("java_thread"),
-    "java/lang/Thread.currentCarrierThread()Ljava/lang/Thread;": StandIn("carrier_thread"),
-    "java/lang/Thread.scopedValueCache()[Ljava/lang/Object;": StandIn("scoped_value_cache"),
+    "java/lang/Thread.currentThread()Ljava/lang/Thread;": reading("java_thread"),
+    "java/lang/Thread.currentCarrierThread()Ljava/lang/Thread;": reading("carrier_thread"),
+    "java/lang/Thread.scopedValueCache()[Ljava/lang/Object;": reading("scoped_value_cache"),
     "java/lang/Thread.setScopedValueCache([Ljava/lang/Object;)V": StandIn("set_scoped_value_cache"),
     "java/lang/Thread.setCurrentThread(Ljava/lang/Thread;)V": StandIn("set_java_thread"),
     "jdk/internal/vm/Continuation.pin()V": StandIn("pin_continuation"),
     "jdk/internal/vm/Continuation.unpin()V": partial("unpin_continuation"),
-    "java/lang/ref/Reference.refersTo0(Ljava/lang/Object;)Z": StandIn("refers_to"),
+    "java/lang/ref/Reference.refersTo0(Ljava/lang/Object;)Z": reading("refers_to"),
     "java/lang/reflect/Array.newArray(Ljava/lang/Class;I)Ljava/lang/Object;": partial("new_reflected_array"),
 }

@@ -1,3 +1,4 @@
+// hotspot: -XX:-OmitStackTraceInFastThrow
 // samovar: -Xbatch -XX:CompileThreshold=500
 // samovar: -XX:CompileOnly=Intrinsics,String,BigInteger,Base64,.provider.,.zip.,Quicksort,Arrays
 // mode: -Xint -XX:MaxVectorSize=32
@@ -52,7 +53,15 @@ public class Intrinsics {
             Math.unsignedMultiplyHigh(a, b), Integer.bitCount(i), Integer.numberOfLeadingZeros(i),
             Integer.numberOfTrailingZeros(i), Integer.reverse(i), Integer.reverseBytes(i), Math.abs(i), Math.min(i, j),
             Long.compress(a, b), Long.expand(a, b), Integer.compress(i, j), Integer.expand(i, j),
-            Math.max(i, j), a / (b | 1), a % (b | 1), i / (j | 1), i % (j | 1), a << j, a >> j, a >>> j, i << j, i >> j, i >>> j);
+            Long.divideUnsigned(a, b | 2), Integer.remainderUnsigned(i, j | 4), exactly(a, b), Math.max(i, j), a / (b | 1), a % (b | 1), i / (j | 1), i % (j | 1), a << j, a >> j, a >>> j, i << j, i >> j, i >>> j);
+    }
+
+    static long exactly(long a, long b) {
+        try {
+            return Math.multiplyExact(a, b) + Long.remainderUnsigned(a, b);
+        } catch (ArithmeticException e) {
+            return String.valueOf(e.getMessage()).length();
+        }
     }
 
     static long reals(Random random) {
@@ -60,6 +69,7 @@ public class Intrinsics {
         float f = (float) a, g = (float) b;
         return mix(bits(Math.sqrt(a)), bits(Math.floor(a)), bits(Math.ceil(a)), bits(Math.rint(a)), bits(Math.abs(a)),
             bits(Math.min(a, b)), bits(Math.max(a, b)), bits(Math.min(f, g)), bits(Math.max(f, g)), bits(Math.fma(f, g, 0.1f)),
+            Math.round(a), Math.round(f), Math.round(Math.nextDown(a)), Math.round(Math.nextUp(f)), Math.round(a + 0x1p52), Math.round(f + 0x1p23f),
             bits(a % b), bits(f % g), (int) a, (long) a, (int) f, (long) f, a < b ? 1 : 0, a >= b ? 1 : 0);
     }
 
@@ -184,6 +194,7 @@ public class Intrinsics {
         return mix(fresh.hashCode() == System.identityHashCode(fresh) ? 1 : 0, System.identityHashCode(null),
             weak.get() == fresh ? 1 : 0, weak.refersTo(array) ? 1 : 0, array.getClass().getName().length(), Array.getLength(array),
             String.valueOf(CLASSES[random.nextInt(CLASSES.length)].getSuperclass()).length(),
+            (random.nextBoolean() ? fresh : (Runnable) () -> { }).getClass().isHidden() ? 1 : 0,
             Thread.currentThread().getName().length());
     }
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from samovar.compiler.backend import arithmetic, flat, memory, packed
 from samovar.compiler.backend.emitter import NEWEST, RARELY, TYPES, Emitter
-from samovar.compiler.backend.intrinsics import INTRINSICS
+from samovar.compiler.backend.intrinsics import INTRINSICS, OPERATIONS
 from samovar.compiler.backend.liveness import Liveness, has_tight_loop, in_order
 from samovar.compiler.backend.patchpoints import PatchpointSites
 from samovar.compiler.backend.sites import Sites
@@ -28,8 +28,7 @@ LOWERINGS: dict[op.Operation, arithmetic.Lowering] = {
     **memory.LOWERINGS,
     **flat.LOWERINGS,
     **packed.LOWERINGS,
-    op.INTRINSIC: lambda out, node: INTRINSICS[node.data].lower(out, node),
-    op.PURE_INTRINSIC: lambda out, node: INTRINSICS[node.data].lower(out, node),
+    **dict.fromkeys(OPERATIONS.values(), lambda out, node: INTRINSICS[node.data].lower(out, node)),
 }
 
 

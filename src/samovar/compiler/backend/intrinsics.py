@@ -6,15 +6,18 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from samovar.compiler.backend.emitter import TYPES, Emitter
+from samovar.compiler.graph import operations as op
 from samovar.compiler.graph.nodes import INT, REFERENCE, VOID, Node
-from samovar.spec.intrinsics import FOR_BYTECODE, FOR_NATIVE_METHODS, StandIn
+from samovar.spec.intrinsics import FOR_BYTECODE, FOR_NATIVE_METHODS, Effect, StandIn, pure
 
 Lower = Callable[[Emitter, Node], str]
+
+OPERATIONS = {Effect.NONE: op.PURE_INTRINSIC, Effect.READS: op.READING_INTRINSIC, Effect.WRITES: op.INTRINSIC}
 
 
 class Intrinsic(NamedTuple):
     lower: Lower
-    pure: bool = False  # It touches no memory.
+    effect: Effect = Effect.NONE
     may_fail: bool = False  # `lower` gives a word. If that is DECLINED, the method must be called after all.
 
 
@@ -26,7 +29,7 @@ def llvm(name: str, *extra: str) -> Intrinsic:
         result = out.call_llvm(TYPES[kind], name, *map(out.typed, node.inputs), *extra)
         return result if kind is node.kind else out.emit(f"trunc i64 {result} to i32")
 
-    return Intrinsic(lower, pure=True)
+    return Intrinsic(lower)
 
 
 def high_product(extension: str) -> Intrinsic:
@@ -35,11 +38,26 @@ def high_product(extension: str) -> Intrinsic:
         high = out.emit(f"lshr i128 {out.emit(f'mul i128 {left}, {right}')}, 64")
         return out.emit(f"trunc i128 {high} to i64")
 
-    return Intrinsic(lower, pure=True)
+    return Intrinsic(lower)
+
+
+def rounding(out: Emitter, node: Node) -> str:
+    """Up from the floor where the rest is at least a half. Adding a half first would round twice."""
+    value, kind = node.inputs[0], TYPES[node.inputs[0].kind]
+    floor = out.call_llvm(kind, "floor", out.typed(value))
+    is_up = out.emit(f"fcmp oge {kind} {out.emit(f'fsub {out.typed(value)}, {floor}')}, 0.5")
+    nearest = out.emit(f"fadd {kind} {floor}, {out.emit(f'select i1 {is_up}, {kind} 1.0, {kind} 0.0')}")
+    return out.call_llvm(TYPES[node.kind], "fptosi.sat", f"{kind} {nearest}")
+
+
+def unsigned_division(instruction: str) -> Intrinsic:
+    return Intrinsic(
+        lambda out, node: out.emit(f"{instruction} {out.typed(node.inputs[0])}, {out.value(node.inputs[1])}")
+    )
 
 
 def snippet(stand_in: StandIn) -> Intrinsic:
-    name, may_fail, extra, is_pure = stand_in
+    name, may_fail, extra, effect = stand_in
 
     def lower(out: Emitter, node: Node) -> str:
         template = out.snippets[name]
@@ -52,7 +70,7 @@ def snippet(stand_in: StandIn) -> Intrinsic:
             return out.reference(result)
         return out.emit(f"{'zext' if template.result_type == 'i1' else 'trunc'} {template.result_type} {result} to i32")
 
-    return Intrinsic(lower, is_pure, may_fail)
+    return Intrinsic(lower, effect, may_fail)
 
 
 def converted(out: Emitter, value: Node, kind: str) -> str:
@@ -71,6 +89,8 @@ def _numbers() -> dict[str, Intrinsic]:
         "java/lang/Math.sqrt(D)D": llvm("sqrt"),
         "java/lang/Math.floor(D)D": llvm("floor"),
         "java/lang/Math.ceil(D)D": llvm("ceil"),
+        "java/lang/Math.round(D)J": Intrinsic(rounding),
+        "java/lang/Math.round(F)I": Intrinsic(rounding),
         "java/lang/Math.rint(D)D": llvm("roundeven"),
     }
     for holder, letter in (("Integer", "I"), ("Long", "J")):
@@ -95,7 +115,8 @@ def _numbers() -> dict[str, Intrinsic]:
     return table
 
 
-INTRINSICS = _numbers() | {key: snippet(stand_in) for key, stand_in in (FOR_BYTECODE | FOR_NATIVE_METHODS).items()}
+INTRINSICS = {"udiv": unsigned_division("udiv"), "urem": unsigned_division("urem")}  # The parser checks the divisor.
+INTRINSICS |= _numbers() | {key: snippet(stand_in) for key, stand_in in (FOR_BYTECODE | FOR_NATIVE_METHODS).items()}
 # These stand for no method. The parser names them for value classes.
 INTRINSICS |= {
     name: snippet(StandIn(name))
@@ -104,4 +125,4 @@ INTRINSICS |= {
         *("is_twin", "put_result_cell", "return_in_buffer", "is_in_buffer", "result_cell"),
     )
 }
-INTRINSICS["has_finalizer"] = snippet(StandIn("has_finalizer", is_pure=True))
+INTRINSICS["has_finalizer"] = snippet(pure("has_finalizer"))

@@ -10,7 +10,7 @@ from pathlib import Path
 from samovar.compiler.backend.llvm import Llvm
 from samovar.compiler.backend.objects import UNDEFINED, ElfFile
 from samovar.compiler.backend.snippets import FILE_NAME, Template, alias_tag
-from samovar.spec.intrinsics import FOR_BYTECODE
+from samovar.spec.intrinsics import FOR_BYTECODE, Effect
 from samovar.targets import code_generation, machine
 
 # What a snippet touches besides its thread. One that is not here may touch anything.
@@ -25,7 +25,11 @@ ALIAS_CLASSES = {
     "must_poll": "thread",
 }
 # The calls of these touch nothing that compiled code can see.
-UNSEEN_CALLS = {"before_store", "keep_alive", *(each.snippet for each in FOR_BYTECODE.values() if each.is_pure)}
+UNSEEN_CALLS = {
+    "before_store",
+    "keep_alive",
+    *(each.snippet for each in FOR_BYTECODE.values() if each.effect is Effect.NONE),
+}
 
 NAME = r'(?:"[^"]*"|[-\w.$]+)'
 DEFINITION = re.compile(rf"^define (.*?)@({NAME})\((.*)\).*\{{\n((?:.*\n)*?)\}}$", re.MULTILINE)

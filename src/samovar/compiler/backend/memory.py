@@ -38,12 +38,8 @@ def element_address(out: Emitter, array: Node, index: Node, kind: Kind) -> str:
 
 
 def raw_address(out: Emitter, base: Node, offset: Node) -> str:
-    if base.operation is op.CONSTANT:
-        return out.emit(f"inttoptr i64 {out.value(offset)} to ptr")
-    if base.non_null:
-        return out.emit(f"getelementptr i8, ptr {out.address(base)}, i64 {out.value(offset)}")
-    total = out.emit(f"add i64 {out.address_bits(base)}, {out.value(offset)}")
-    return out.emit(f"inttoptr i64 {total} to ptr")
+    start = "null" if base.operation is op.CONSTANT else out.address(base)
+    return out.emit(f"getelementptr i8, ptr {start}, i64 {out.value(offset)}")
 
 
 def widened(out: Emitter, stored: str, kind: Kind) -> str:
@@ -60,21 +56,23 @@ def as_stored(out: Emitter, value: Node, kind: Kind) -> str:
     )
 
 
-def manner(access: Access, tag: str) -> tuple[str, str]:
+def manner(out: Emitter, access: Access, tag: str) -> tuple[str, str]:
     """What goes before and after the operands of a load or a store. An access with no tag is one of Unsafe's."""
     size = 1 << KIND_SHIFTS[access.kind]
-    if access.ordering is not Ordering.PLAIN:
+    if access.ordering in ORDERINGS:
         return " atomic", f" {ORDERINGS[access.ordering]}, align {size}"
-    return "", f", align {size}, {tag}" if tag else ", align 1"
+    if tag:
+        return "", f", align {size}, {tag}"
+    return "", ", align 1" + (f", {element_tag(out, Access(access.reach))}" if access.reach is not Kind.VOID else "")
 
 
 def load(out: Emitter, access: Access, address: str, tag: str = "") -> str:
-    before, after = manner(access, tag)
+    before, after = manner(out, access, tag)
     return widened(out, out.emit(f"load{before} {STORED_TYPES[access.kind]}, ptr {address}{after}"), access.kind)
 
 
 def store(out: Emitter, access: Access, address: str, value: Node, tag: str = "") -> None:
-    before, after = manner(access, tag)
+    before, after = manner(out, access, tag)
     if access.kind is REFERENCE and not access.initializes:
         out.snippet("before_store", address)
     out.do(f"store{before} {STORED_TYPES[access.kind]} {as_stored(out, value, access.kind)}, ptr {address}{after}")
@@ -203,7 +201,7 @@ def keep_alive(out: Emitter, node: Node) -> None:
     if node.data:
         out.snippet("keep_alive", bits)
     else:
-        out.do(f'call void asm sideeffect "", "r"(i32 {bits}) nounwind')
+        out.do(f'call void asm sideeffect "", "r"(i32 {bits}) nounwind memory(inaccessiblemem: readwrite)')
 
 
 LOWERINGS: dict[op.Operation, Lowering] = {

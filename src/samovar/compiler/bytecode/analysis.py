@@ -2,9 +2,9 @@
 
 from functools import lru_cache
 
-from samovar.compiler.bytecode.blocks import JSR, Span, find_loops, order, split
+from samovar.compiler.bytecode.blocks import JSR, Span, find_loops, link_checks, order, split
 from samovar.compiler.bytecode.instructions import Instruction, decode
-from samovar.compiler.bytecode.liveness import mark_live_locals
+from samovar.compiler.bytecode.liveness import discards_operand, mark_live_locals
 from samovar.compiler.graph.entities import JavaMethod
 from samovar.compiler.oracle import CALL, CLASS, CONSTANT, FIELD, Asked, Oracle
 from samovar.spec.opcodes import FIELD_ACCESSES, INVOKES, Op
@@ -22,12 +22,16 @@ class Analysis:
         code = oracle.code(method)
         instructions = decode(code.bytecode)
         self.spans = split(instructions, code.handlers, len(code.bytecode))
+        goes_back = any(following.bci <= span.bci for span in self.spans.values() for following in span.successors)
+        mark_live_locals(self.spans, goes_back or bool(code.handlers))
+        for handler in code.handlers:
+            self.spans[handler.target].discards_exception = discards_operand(self.spans[handler.target], self.spans)
+        if code.handlers:
+            link_checks(self.spans)
         self.ordered = order(self.spans[entry])
         self.has_subroutines = any(instruction.opcode == JSR for instruction in instructions)
         self.reducible = find_loops(self.ordered)
         self.headers = [span for span in self.ordered if span.body]
-        goes_back = any(following.bci <= span.bci for span in self.spans.values() for following in span.successors)
-        mark_live_locals(self.spans, goes_back or bool(code.handlers))
         questions = dict.fromkeys(filter(None, (_question(method, each) for each in instructions)))
         self.calls = sum(instruction.opcode in INVOKE for instruction in instructions)
         oracle.prefetch(questions)

@@ -4,19 +4,26 @@ from __future__ import annotations
 
 from samovar.compiler.bytecode.instructions import Instruction
 from samovar.compiler.oracle import Handler
+from samovar.compiler.ordering import reverse_postorder
 from samovar.spec.opcodes import CONDITIONAL_BRANCHES, INVOKES, RETURNS, Op
 
 BRANCHES = frozenset(CONDITIONAL_BRANCHES)
 ENDS_BLOCK = frozenset((*BRANCHES, *RETURNS, Op.GOTO, Op.JSR, Op.RET, Op.TABLESWITCH, Op.ATHROW))
-# Any other instruction throws by deoptimizing.
+# Any other instruction throws by deoptimizing, or goes to a handler that discards the exception.
 REACHES_HANDLERS = frozenset((*INVOKES, Op.ATHROW))
+HAS_CHECKS = frozenset(
+    (
+        *(*range(Op.IALOAD, Op.SALOAD + 1), *range(Op.IASTORE, Op.SASTORE + 1), Op.ARRAYLENGTH),
+        *(Op.GETFIELD, Op.PUTFIELD, Op.CHECKCAST, Op.IDIV, Op.LDIV, Op.IREM, Op.LREM),
+    )
+)
 GOTO, JSR, SWITCH = int(Op.GOTO), int(Op.JSR), int(Op.TABLESWITCH)
 
 
 class Span:
     """A basic block of bytecode."""
 
-    __slots__ = ("bci", "body", "end", "instructions", "order", "predecessors", "successors")
+    __slots__ = ("bci", "body", "discards_exception", "end", "instructions", "order", "predecessors", "successors")
 
     def __init__(self, bci: int) -> None:
         self.bci = bci
@@ -26,6 +33,7 @@ class Span:
         self.predecessors: list[Span] = []
         self.order = -1  # In reverse postorder; -1 if compiled code cannot reach it.
         self.body: set[Span] | None = None  # Of the loop that it heads.
+        self.discards_exception = False  # It is a handler that never looks at what it caught.
 
 
 def targets_of(instruction: Instruction, following: int) -> list[int]:
@@ -65,25 +73,25 @@ def split(instructions: list[Instruction], handlers: list[Handler], size: int) -
     return spans
 
 
+def link_checks(spans: dict[int, Span]) -> None:
+    """Let failed checks reach the handlers that have been found to discard their exceptions."""
+    for span in spans.values():
+        handlers = (spans[bci] for each in span.instructions if each.opcode in HAS_CHECKS for _, bci in each.handlers)
+        span.successors += [
+            handler
+            for handler in dict.fromkeys(handlers)
+            if handler.discards_exception and handler not in span.successors
+        ]
+
+
 def order(entry: Span) -> list[Span]:
     """Number the reachable blocks in reverse postorder, and give each its predecessors."""
-    postorder = []
-    seen = {entry}
-    path = [(entry, reversed(entry.successors))]
-    while path:
-        span, successors = path[-1]
-        for successor in successors:
-            successor.predecessors.append(span)
-            if successor not in seen:
-                seen.add(successor)
-                path.append((successor, reversed(successor.successors)))
-                break
-        else:
-            postorder.append(path.pop()[0])
-    postorder.reverse()
-    for position, span in enumerate(postorder):
+    ordered = reverse_postorder(entry)
+    for position, span in enumerate(ordered):
         span.order = position
-    return postorder
+        for successor in span.successors:
+            successor.predecessors.append(span)
+    return ordered
 
 
 def find_loops(ordered: list[Span]) -> bool:

@@ -50,3 +50,12 @@ def assigned_slots(body: set[Span]) -> set[int]:
     instructions = [instruction for span in body for instruction in span.instructions]
     stored = {instruction.operand for instruction in instructions if ISTORE <= instruction.opcode <= ASTORE}
     return stored | {instruction.operand[0] for instruction in instructions if instruction.opcode == IINC}
+
+
+def discards_operand(span: Span, spans: dict[int, Span]) -> bool:
+    """Whether a block begins by dropping a reference, or by storing it in a local that is never read."""
+    first = span.instructions[0]
+    if first.opcode != ASTORE:
+        return first.opcode == Op.POP
+    following = span.instructions[1:] or spans[span.end].instructions
+    return not following[0].live >> first.operand * SLOT_BITS & SLOT_MASK

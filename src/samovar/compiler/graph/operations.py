@@ -28,6 +28,7 @@ def _removable(name: str) -> Operation:
 
 class Ordering(Enum):
     PLAIN = "plain"
+    FLEETING = "fleeting"  # A plain load whose value is good only until the next safepoint.
     OPAQUE = "opaque"
     ACQUIRE = "acquire"
     RELEASE = "release"
@@ -43,6 +44,7 @@ class Access(NamedTuple):
     name: str = ""  # For the text form.
     immutable: bool = False  # A trusted final field, which no call changes.
     initializes: bool = False  # A store into an object allocated since the last safepoint, which needs no barrier.
+    reach: Kind = Kind.VOID  # Of a raw access that can touch only elements of this kind. Native memory counts as bytes.
 
 
 class Packed(NamedTuple):
@@ -124,7 +126,7 @@ LOAD_CELL = _removable("load_cell")  # place; a FlatCell
 LOAD_WORD = _removable("load_word")  # place; a Flat that is atomic. Gives its word, which no safepoint may see.
 UNPACK = _removable("unpack")  # the word; a FlatCell
 STORE_FLAT = Operation("store_flat")  # place, then each cell; a Flat
-# Unsafe's accesses: an object or null, and a long offset. They may be unaligned if plain, and alias everything.
+# Unsafe's accesses: an object or null, and a long offset. They may be unaligned if plain, and alias all in reach.
 LOAD_RAW = _removable("load_raw")  # base, offset; an Access
 STORE_RAW = Operation("store_raw")  # base, offset, value; an Access
 COMPARE_EXCHANGE = Operation("compare_exchange")  # base, offset, expected, new; an Access. Gives the old value.
@@ -137,6 +139,7 @@ KEEP_ALIVE = Operation("keep_alive")  # object; whether it is a referent, which 
 COPY_ELEMENTS = Operation("copy_elements")
 # The method's arguments; its key in the back end's table. It neither throws nor collects, but may read and write.
 INTRINSIC = Operation("intrinsic")
+READING_INTRINSIC = _removable("reading_intrinsic")  # The same, for one that changes nothing.
 PURE_INTRINSIC = _pure("pure_intrinsic")  # The same, for one that touches no memory.
 
 # The rest have a `state`. An exception unwinds the frame, or deoptimizes it first if `state.catches`.

@@ -179,12 +179,13 @@ class Builder:
             self.emit(op.GUARD, VOID, [condition], SHARED_TRAP, checkpoint.state)
             self.assume(condition, True)
 
-    def speculate(self, condition: Node, reason: Reason) -> None:
+    def speculate(self, condition: Node, reason: Reason, invalidates: bool = False) -> None:
         """Guard with an exit of its own, for a guess that no profile would correct: only its trap records a failure."""
         if condition is self.false:
             self.trap(reason)
         if condition is not self.true:
-            self.emit(op.GUARD, VOID, [condition], Trap(reason, reason not in CHECKS), self.scope.state_before())
+            trap = Trap(reason, invalidates or reason not in CHECKS)
+            self.emit(op.GUARD, VOID, [condition], trap, self.scope.state_before())
             self.assume(condition, True)
 
     def trap(self, reason: Reason) -> NoReturn:
@@ -199,6 +200,11 @@ class Builder:
         """Something has happened that may have read or changed any object that has escaped."""
         self.checkpoint = self.newest = None
         self.forget_memory()
+
+    def note_stores(self, kind: Kind) -> None:
+        """Any elements of this kind may have changed."""
+        self.checkpoint = None
+        self.memory = {place: value for place, value in self.memory.items() if place[0] != -kind}
 
     def escape(self, values: Iterable[Node]) -> None:
         """These may be reached in other ways from now on, and so may all that they hold."""

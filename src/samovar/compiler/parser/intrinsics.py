@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from samovar.compiler.backend.intrinsics import INTRINSICS as MACHINE_INTRINSICS
+from samovar.compiler.backend.intrinsics import OPERATIONS
 from samovar.compiler.directory import STACK_KINDS
 from samovar.compiler.graph import operations as op
 from samovar.compiler.graph.entities import JavaClass, JavaMethod
@@ -12,7 +13,8 @@ from samovar.compiler.parser import arithmetic, memory, types, unsafe, values
 from samovar.compiler.parser.builder import Builder
 from samovar.compiler.parser.scope import Scope
 from samovar.compiler.parser.unsafe import Expansion
-from samovar.spec.layout import HEADER_SIZE, OBJECT_ALIGNMENT, Kind
+from samovar.spec.intrinsics import Effect
+from samovar.spec.layout import ARRAY_BASE_OFFSET, HEADER_SIZE, OBJECT_ALIGNMENT, Kind
 from samovar.spec.modifiers import ACC_ABSTRACT
 from samovar.spec.questions import MemberTrait
 from samovar.spec.traps import Reason
@@ -24,6 +26,7 @@ REFLECTION = ("java/lang/reflect/Method.", "jdk/internal/reflect/")
 OBJECT_CONSTRUCTOR = "java/lang/Object.<init>()V"
 LARGEST_CLONE = 128  # Bytes.
 SHORT_COPY = 6  # Elements that are copied one by one, which escape analysis can see through.
+CURRENT_THREAD = "java/lang/Thread.currentThread()Ljava/lang/Thread;"
 BOXING = {"java/lang/Integer.valueOf(I)Ljava/lang/Integer;", "java/lang/Long.valueOf(J)Ljava/lang/Long;"}
 
 
@@ -31,17 +34,20 @@ def expand(scope: Scope, method: JavaMethod, arguments: list[Node]) -> Node | No
     if method.key == OBJECT_CONSTRUCTOR:
         return _construct(scope, arguments[0]) if method.size == 1 else DECLINED
     expansion = EXPANSIONS.get(method.key)
-    if expansion is not None:
-        return DECLINED if scope.has_trapped(Reason.INTRINSIC) else expansion(scope, *arguments)
+    if expansion is not None and not scope.has_trapped(Reason.INTRINSIC):
+        result = expansion(scope, *arguments)
+        if result is not DECLINED:
+            return result
     intrinsic = MACHINE_INTRINSICS.get(method.key)
     if intrinsic is None or intrinsic.may_fail:
         return DECLINED
     builder, kind = scope.builder, STACK_KINDS[method.result_kind]
-    if intrinsic.pure:
+    if intrinsic.effect is Effect.NONE:
         return builder.pure(op.PURE_INTRINSIC, kind, arguments.copy(), method.key)
-    result = builder.emit(op.INTRINSIC, kind, arguments.copy(), method.key)
+    result = builder.emit(OPERATIONS[intrinsic.effect], kind, arguments.copy(), method.key)
     builder.escape(arguments)
-    builder.note_effect()
+    if intrinsic.effect is Effect.WRITES:
+        builder.note_effect()
     return None if kind is VOID else result
 
 
@@ -119,7 +125,8 @@ def is_constant(scope: Scope, value: Node) -> Node:
 
 @expands(f"java/lang/ref/Reference.reachabilityFence({OBJECT})V")
 def reachability_fence(scope: Scope, value: Node) -> None:
-    scope.builder.emit(op.KEEP_ALIVE, VOID, [value], False)
+    if value is not scope.builder.null:
+        scope.builder.emit(op.KEEP_ALIVE, VOID, [value], False)
 
 
 @expands(f"jdk/internal/reflect/Reflection.getCallerClass(){CLASS}")
@@ -141,6 +148,64 @@ def notify_nobody(_scope: Scope, *_arguments: Node) -> None:
 def materialize(scope: Scope, value: Node) -> None:
     reachability_fence(scope, value)
     scope.builder.escape([value])
+
+
+@expands(CURRENT_THREAD)
+def current_thread(scope: Scope) -> Node:
+    """It is remembered as a field would be, since only a call or another intrinsic can change it."""
+    builder = scope.builder
+    place = (0, builder.null, None)
+    if place not in builder.memory:
+        builder.memory[place] = builder.emit(op.READING_INTRINSIC, REFERENCE, [], CURRENT_THREAD)
+        builder.memory[place].non_null = True
+    return builder.memory[place]
+
+
+def _char_place(builder: Builder, value: Node, index: Node) -> list[Node]:
+    types.check_not_null(builder, value)
+    offset = arithmetic.binary(
+        builder, op.SHIFT_LEFT, arithmetic.convert(builder, index, LONG), builder.constant(INT, 1)
+    )
+    return [value, arithmetic.binary(builder, op.ADD, offset, builder.constant(LONG, ARRAY_BASE_OFFSET))]
+
+
+@expands("java/lang/StringUTF16.getChar([BI)C")
+def get_char(scope: Scope, value: Node, index: Node) -> Node:
+    """Its callers check the index."""
+    return unsafe.raw_access(scope.builder, op.LOAD_RAW, Access(Kind.CHAR), _char_place(scope.builder, value, index))
+
+
+@expands("java/lang/StringUTF16.putChar([BII)V")
+def put_char(scope: Scope, value: Node, index: Node, char: Node) -> None:
+    unsafe.raw_access(scope.builder, op.STORE_RAW, Access(Kind.CHAR), [*_char_place(scope.builder, value, index), char])
+
+
+def _unsigned_division(instruction: str) -> Expansion:
+    def expansion(scope: Scope, dividend: Node, divisor: Node) -> Node:
+        builder = scope.builder
+        builder.speculate(
+            arithmetic.compare(builder, "ne", divisor, builder.constant(divisor.kind, 0)), Reason.INTRINSIC
+        )
+        return builder.pure(op.PURE_INTRINSIC, divisor.kind, [dividend, divisor], instruction)
+
+    return expansion
+
+
+EXPANSIONS |= {
+    f"java/lang/{holder}.{name}Unsigned({letter}{letter}){letter}": _unsigned_division(instruction)
+    for holder, letter in (("Integer", "I"), ("Long", "J"))
+    for name, instruction in (("divide", "udiv"), ("remainder", "urem"))
+}
+
+
+@expands("java/lang/Math.multiplyExact(JJ)J")
+def multiply_exactly(scope: Scope, left: Node, right: Node) -> Node:
+    builder = scope.builder
+    low = arithmetic.binary(builder, op.MULTIPLY, left, right)
+    high = builder.pure(op.PURE_INTRINSIC, LONG, [left, right], "java/lang/Math.multiplyHigh(JJ)J")
+    sign = arithmetic.binary(builder, op.SHIFT_RIGHT, low, builder.constant(INT, -1))
+    builder.speculate(arithmetic.compare(builder, "eq", high, sign), Reason.INTRINSIC)
+    return low
 
 
 @expands(f"java/lang/Object.getClass(){CLASS}")
@@ -296,5 +361,4 @@ def _copy(builder: Builder, klass: JavaClass, operands: list[Node]) -> None:
         return
     builder.emit(op.COPY_ELEMENTS, VOID, operands, REFERENCE if klass.component else kind)
     builder.expose_contents(operands[0])
-    builder.checkpoint = None
-    builder.memory = {place: value for place, value in builder.memory.items() if place[0] != -kind}
+    builder.note_stores(kind)

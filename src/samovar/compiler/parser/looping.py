@@ -7,10 +7,12 @@ from samovar.compiler.graph.nodes import Node
 from samovar.compiler.parser.builder import Builder
 from samovar.compiler.parser.merging import Values
 from samovar.compiler.profile import BRANCH, ENOUGH_SAMPLES, LOOP, Profile
+from samovar.spec.opcodes import Op
 from samovar.spec.traps import Reason
 
 LONGEST_PEELED = 40  # Instructions in the loop.
 SHORT_ARRAY = 8
+ARRAY_STORES = range(Op.IASTORE, Op.SASTORE + 1)
 
 
 def never_goes_round(profile: Profile, header: Span) -> bool:
@@ -31,8 +33,11 @@ def _may_have_run(profile: Profile, source: Span, target: Span) -> bool:
     return not is_straight or _may_have_run(profile, source.predecessors[0], source)
 
 
-def walks_new_objects(builder: Builder, header: Span, body: set[Span], local_values: Values) -> bool:
-    """Whether a small loop follows a chain of objects just built, such as a stream's stages, or a short new array."""
+def walks_new_objects(builder: Builder, header: Span, body: set[Span], local_values: Values, first_number: int) -> bool:
+    """Whether a small loop follows a chain of objects just built, such as a stream's stages, or a short new array.
+
+    One of numbers must have come from the caller, as variable arguments do: its number is at most `first_number`.
+    """
     fresh = {
         slot: value for slot, value in enumerate(local_values) if value in builder.unescaped and not value.data.is_value
     }
@@ -40,12 +45,14 @@ def walks_new_objects(builder: Builder, header: Span, body: set[Span], local_val
         return False
     if sum(len(span.instructions) for span in body) > LONGEST_PEELED:
         return False
-    return not assigned_slots(body).isdisjoint(fresh) or any(map(_is_short_array, fresh.values()))
+    if not assigned_slots(body).isdisjoint(fresh):
+        return True
+    # Other loops over numbers are unrolled later, when they have been seen to be cheap.
+    only_reads = not any(each.opcode in ARRAY_STORES for span in body for each in span.instructions)
+    arrays = filter(_is_short_array, filter(None, fresh.values()))
+    return any(array.data.component or (only_reads and array.number <= first_number) for array in arrays)
 
 
-def _is_short_array(value: Node | None) -> bool:
-    """Of references: loops over numbers are unrolled later, when they have been seen to be cheap."""
-    if value is None or value.operation is not op.NEW_ARRAY or value.data.component is None:
-        return False
-    length = value.inputs[0]
-    return length.operation is op.CONSTANT and length.data <= SHORT_ARRAY
+def _is_short_array(value: Node) -> bool:
+    length = value.inputs[0] if value.operation is op.NEW_ARRAY else None
+    return length is not None and length.operation is op.CONSTANT and length.data <= SHORT_ARRAY

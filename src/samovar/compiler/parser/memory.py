@@ -8,6 +8,7 @@ from samovar.compiler.graph.operations import Access, Ordering
 from samovar.compiler.oracle import Field, Value
 from samovar.compiler.parser.arithmetic import compare, narrow
 from samovar.compiler.parser.builder import Builder, Place
+from samovar.compiler.parser.checks import check
 from samovar.compiler.parser.types import check_not_null, declare
 from samovar.spec.layout import ARRAY_BASE_OFFSET, KIND_SHIFTS, Kind
 from samovar.spec.modifiers import ACC_FINAL, ACC_STATIC, ACC_VOLATILE
@@ -127,7 +128,7 @@ def load_field(builder: Builder, holder: Node, field: Field, may_fold: bool = Tr
         return referent
     if field.name == "state" and field.holder.name == "jdk/internal/foreign/MemorySessionImpl":
         # Another thread may free the memory at any safepoint, so each access must look again.
-        return builder.emit(op.LOAD_FIELD, kind, [holder], Access(kind, field.offset, Ordering.OPAQUE, field.name))
+        return builder.emit(op.LOAD_FIELD, kind, [holder], Access(kind, field.offset, Ordering.FLEETING, field.name))
     immutable, ordering = not field.flags & ACC_STATIC and is_immutable(field), PLAIN
     if field.flags & ACC_VOLATILE:
         ordering = VOLATILE
@@ -199,7 +200,7 @@ def array_length(builder: Builder, array: Node) -> Node:
 
 def check_index(builder: Builder, array: Node, index: Node) -> None:
     check_not_null(builder, array)
-    builder.guard(compare(builder, "ult", index, array_length(builder, array)), Reason.RANGE)
+    check(builder, compare(builder, "ult", index, array_length(builder, array)), Reason.RANGE)
 
 
 def load_element(builder: Builder, array: Node, index: Node, kind: Kind) -> Node:

@@ -223,7 +223,7 @@ def _speculate_on_operand(scope: Scope, klass: JavaClass) -> None:
     seen = scope.profile.types(scope.instruction.bci)
     if seen.nulls or seen.total < ENOUGH_SAMPLES:
         return
-    types.check_not_null(builder, value, Reason.RECEIVER)
+    builder.guard(arithmetic.compare(builder, "ne", value, builder.null), Reason.RECEIVER)
     if klass.is_interface and len(seen.rows) == 1 and types.known_outcome(builder, value, klass) is None:
         matches = types.has_type(builder, value, seen.rows[0][1], exact=True)
         if matches is not builder.false:

@@ -7,6 +7,7 @@ from samovar.compiler.graph import operations as op
 from samovar.compiler.graph.nodes import DOUBLE, FLOAT, INT, LONG, REFERENCE
 from samovar.compiler.graph.operations import Operation
 from samovar.compiler.parser import arithmetic, calls, control, objects
+from samovar.compiler.parser.checks import check
 from samovar.compiler.parser.scope import Parse, Scope
 from samovar.compiler.parser.threading import threaded
 from samovar.spec.layout import KIND_SLOTS, Kind
@@ -76,7 +77,7 @@ def divide(operation: Operation, kind: Kind) -> Parse:
 
     def parse(scope: Scope, _: None) -> None:
         builder, divisor = scope.builder, scope.stack[-KIND_SLOTS[kind]]
-        builder.guard(arithmetic.compare(builder, "ne", divisor, builder.constant(kind, 0)), Reason.ARITHMETIC)
+        check(builder, arithmetic.compare(builder, "ne", divisor, builder.constant(kind, 0)), Reason.ARITHMETIC)
         compute(scope, None)
 
     return parse

@@ -178,7 +178,7 @@ class Scope:
         waiting = self._waiting
         inside = {span.order for span in body if span is not header}
         for _ in range(MOST_PEELS):
-            if not looping.walks_new_objects(self.builder, header, body, self.locals):
+            if not looping.walks_new_objects(self.builder, header, body, self.locals, self.first_number):
                 break
             exits = sum(map(len, waiting.values()))
             self._parse_instructions(header)

@@ -1,11 +1,14 @@
 """Null checks, type tests and casts, decided from what is known of an object wherever they can be."""
 
+from collections.abc import Callable
+
 from samovar.compiler.graph import operations as op
 from samovar.compiler.graph.entities import JavaClass
 from samovar.compiler.graph.nodes import CONDITION, INT, REFERENCE, Node
 from samovar.compiler.graph.operations import TypeTest
 from samovar.compiler.parser.arithmetic import compare, convert, decided
 from samovar.compiler.parser.builder import Builder
+from samovar.compiler.parser.checks import check
 from samovar.compiler.parser.merging import Choice
 from samovar.spec.traps import Reason
 
@@ -23,9 +26,9 @@ def is_null(builder: Builder, value: Node) -> Node:
     return compare(builder, "eq", value, builder.null)
 
 
-def check_not_null(builder: Builder, value: Node, reason: Reason = Reason.NULL) -> None:
+def check_not_null(builder: Builder, value: Node) -> None:
     if not value.non_null:
-        builder.guard(compare(builder, "ne", value, builder.null), reason)
+        check(builder, compare(builder, "ne", value, builder.null), Reason.NULL)
 
 
 def class_of(builder: Builder, value: Node) -> Node:
@@ -92,10 +95,13 @@ def instance_of(builder: Builder, value: Node, klass: JavaClass) -> Node:
     return result
 
 
-def cast(builder: Builder, value: Node, klass: JavaClass) -> None:
+def cast(
+    builder: Builder, value: Node, klass: JavaClass, require: Callable[[Builder, Node, Reason], None] = check
+) -> None:
+    """`require` must be a plain guard if a failure is not a ClassCastException."""
     if known_outcome(builder, value, klass) is builder.true:
         return
     choice = Choice(builder)
     choice.when(is_null(builder, value), NULL_PROBABILITY, lambda: None)
-    choice.otherwise(lambda: builder.guard(has_type(builder, value, klass), Reason.CAST))
+    choice.otherwise(lambda: require(builder, has_type(builder, value, klass), Reason.CAST))
     builder.refine(value, klass, exact=False)

@@ -16,6 +16,7 @@ OWNER = "jdk/internal/misc/Unsafe"
 PLACE = "Ljava/lang/Object;J"
 LOADS = {"": Ordering.PLAIN, "Opaque": Ordering.OPAQUE, "Acquire": Ordering.ACQUIRE, "Volatile": Ordering.VOLATILE}
 STORES = {"": Ordering.PLAIN, "Opaque": Ordering.OPAQUE, "Release": Ordering.RELEASE, "Volatile": Ordering.VOLATILE}
+WIDE_PRIMITIVES = frozenset(VALUE_KINDS) - {Kind.BOOLEAN, Kind.BYTE, REFERENCE}
 UPDATES = ("", "Acquire", "Release")
 FENCES = {
     "load": Ordering.ACQUIRE,
@@ -32,13 +33,23 @@ def raw_access(builder: Builder, operation: Operation, access: Access, operands:
         values.require_plain_places(builder, operands[0], Reason.INTRINSIC)
         if operation is op.COMPARE_EXCHANGE:
             values.require_identity(builder, operands[2], Reason.INTRINSIC)
+    elif access.ordering is Ordering.PLAIN:
+        access = access._replace(reach=_reach_of(builder, operands[0]))
     result = builder.emit(operation, VOID if operation is op.STORE_RAW else STACK_KINDS[access.kind], operands, access)
     builder.escape(operands)
-    if operation is not op.LOAD_RAW:
+    if operation is op.STORE_RAW and access.reach is not VOID:
+        builder.note_stores(access.reach)
+    elif operation is not op.LOAD_RAW:
         builder.note_effect()
     elif access.ordering is not Ordering.PLAIN:
         builder.forget_memory()
     return result
+
+
+def _reach_of(builder: Builder, base: Node) -> Kind:
+    klass = builder.type_of(base)[0]
+    kind = Kind.BYTE if base is builder.null else VOID if klass is None else klass.element_kind
+    return kind if kind is Kind.BYTE or (kind in WIDE_PRIMITIVES and builder.is_non_null(base)) else VOID
 
 
 def _load(access: Access) -> Expansion:

@@ -15,6 +15,7 @@ from samovar.compiler.graph.nodes import INT, LONG, REFERENCE, VOID, Node
 from samovar.compiler.graph.operations import Call, Dispatch
 from samovar.compiler.parser import arithmetic, flat, memory, types
 from samovar.compiler.parser.arithmetic import compare
+from samovar.compiler.parser.builder import Builder
 from samovar.compiler.parser.merging import Choice
 from samovar.spec.layout import ARRAY_BASE_OFFSET, REFERENCE_SIZE
 from samovar.spec.questions import Accessor
@@ -22,7 +23,6 @@ from samovar.spec.traps import Reason
 
 if TYPE_CHECKING:
     from samovar.compiler.graph.entities import JavaClass
-    from samovar.compiler.parser.builder import Builder
     from samovar.compiler.parser.scope import Scope
 
 OPEN_SUPERCLASSES = ("java/lang/Object", "java/lang/Record", "java/lang/Number")
@@ -163,5 +163,5 @@ def store_element(scope: Scope, array: Node, index: Node, value: Node) -> None:
         plain = partial(memory.store_element, builder, array, index, REFERENCE, value)
         _either_way(scope, Accessor.STORE, [array, index, value], plain)
         return
-    types.cast(builder, value, layout.klass)
+    types.cast(builder, value, layout.klass, Builder.guard)
     flat.store(scope, layout, [array, index], value)

@@ -13,6 +13,7 @@ from samovar.spec.traps import Reason
 CHANGE_ANY_MEMORY = frozenset(
     (op.CALL, op.LOCK, op.MAY_USE, op.INTRINSIC, op.STORE_RAW, op.COMPARE_EXCHANGE, op.EXCHANGE, op.FETCH_ADD)
 )
+UNORDERED = (Ordering.PLAIN, Ordering.FLEETING)
 FAILED_PREDICATE = Trap(Reason.PREDICATE, invalidates=True)
 
 
@@ -39,6 +40,7 @@ class Body:
         self.inside = {node for block in self.blocks for node in (*block.phis, *block.nodes)}
         self.stored: set[int] = set()
         self.changes_any_memory = False
+        self.has_safepoints = True
         for node in self.inside:
             self._note_effect(node)
 
@@ -48,8 +50,10 @@ class Body:
             self.stored.add(alias_of(node))
         elif operation is op.COPY_ELEMENTS:
             self.stored.add(-node.data)
+        elif operation is op.STORE_RAW and node.data.reach is not VOID:
+            self.stored.add(-node.data.reach)
         elif operation is op.LOAD_FIELD or operation is op.LOAD_RAW:
-            self.changes_any_memory |= node.data.ordering is not Ordering.PLAIN
+            self.changes_any_memory |= node.data.ordering not in UNORDERED
         else:
             self.changes_any_memory |= operation in CHANGE_ANY_MEMORY or (operation is op.FENCE and not node.inputs)
 
@@ -73,6 +77,11 @@ class Body:
         assert self.poll.state is not None
         initial = {phi: phi.inputs[0] for phi in self.header.phis}
         return StateMapper(lambda node: initial.get(node, node)).state(self.poll.state)
+
+    def enter_through(self, preheader: Block) -> None:
+        """The header's phis have been given new initial values, which are that block's."""
+        self.preheader = preheader
+        vars(self).pop("entry_state", None)
 
     def before(self, operation: Operation, kind: Kind, *inputs: Node, data: object = None) -> Node:
         node = self.graph.new_node(operation, kind, list(inputs), data)

@@ -3,27 +3,16 @@
 from typing import Any
 
 from samovar.compiler.graph import operations as op
-from samovar.compiler.graph.nodes import Block, FrameState, Graph, Node, VirtualObject
+from samovar.compiler.graph.nodes import FrameState, Graph, Node, VirtualObject
 from samovar.compiler.graph.operations import Ordering
+from samovar.compiler.ordering import reverse_postorder
 
 Replacements = dict[Node, Node]
 LOADS = (op.LOAD_FIELD, op.LOAD_RAW)
 
 
 def order_blocks(graph: Graph) -> None:
-    entry = graph.blocks[0]
-    postorder: list[Block] = []
-    seen = {entry}
-    path = [(entry, reversed(entry.successors))]
-    while path:
-        for successor in path[-1][1]:
-            if successor not in seen:
-                seen.add(successor)
-                path.append((successor, reversed(successor.successors)))
-                break
-        else:
-            postorder.append(path.pop()[0])
-    graph.blocks = postorder[::-1]
+    graph.blocks = reverse_postorder(graph.blocks[0])
 
 
 def _final(node: Node, replacements: Replacements) -> Node:

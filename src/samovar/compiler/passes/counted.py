@@ -1,7 +1,8 @@
 """Counted loops: range checks made once before the loop, and the poll moved out to a loop over strips of iterations.
 
 An index that is linear in the counter is monotonic when computed in 64 bits. If it is in range for the counter's first
-and last values it is for all of them, and then 32 bits give the same index.
+and last values it is for all of them, and then 32 bits give the same index. A counter that is itself long must be
+far from overflowing. A check of alignment that holds for the first two values holds for all.
 """
 
 from __future__ import annotations
@@ -12,7 +13,7 @@ from typing import NamedTuple
 from samovar.compiler.graph import operations as op
 from samovar.compiler.graph.nodes import CONDITION, INT, LONG, VOID, Block, Node
 from samovar.compiler.graph.operations import Operation
-from samovar.compiler.parser.arithmetic import MIRRORED, OPPOSITES
+from samovar.compiler.parser.arithmetic import FULL_RANGES, MIRRORED, OPPOSITES
 from samovar.compiler.passes.bodies import Body
 from samovar.compiler.passes.cleanup import order_blocks
 from samovar.spec.layout import Kind
@@ -21,6 +22,7 @@ STRIP_LENGTH = 1 << 14
 LEAST_TRIPS = 6  # On average, for strips to pay.
 LARGEST_STRIDE = 1 << 12
 DEEPEST_INDEX = 4
+LARGEST_COUNT = 1 << 40  # Of a long counter, for no index to go half way round the longs.
 TESTS = {True: ("slt", "sle", "ne"), False: ("sgt", "sge", "ne")}  # For a counter that rises, and one that falls.
 SIGNED_ORDERS = ("slt", "sle", "sgt", "sge")
 
@@ -90,10 +92,17 @@ class Predicates:
                 block.nodes = [
                     node for node in block.nodes if node.operation is not op.GUARD or not self._covers(node.inputs[0])
                 ]
+        if counter.phi.kind is LONG and self.conditions:
+            for end in (self.first, counter.limit):
+                shifted = self._long(op.ADD, end, body.constant(LONG, LARGEST_COUNT))
+                self.conditions.append(self._compare("ult", shifted, body.constant(LONG, 2 * LARGEST_COUNT)))
         if counter.predicate == "ne":
             self.conditions.append(
                 self._compare("slt" if counter.stride > 0 else "sgt", counter.phi.inputs[0], counter.limit)
             )
+        elif counter.may_overflow and counter.phi.kind is LONG:
+            farthest = body.constant(LONG, FULL_RANGES[LONG][counter.stride > 0] - counter.stride)
+            self.conditions.append(self._compare("sle" if counter.stride > 0 else "sge", counter.limit, farthest))
         elif counter.may_overflow:
             self._require_int(self._long(op.ADD, self.last, body.constant(LONG, counter.stride)))
         for step in counter.phi.inputs[1:]:
@@ -105,19 +114,35 @@ class Predicates:
             body.require(body.before(op.OR, CONDITION, is_skipped, holds))
 
     def _covers(self, condition: Node) -> bool:
-        if condition.operation is not op.COMPARE or condition.inputs[0].kind is not INT:
+        if condition.operation is not op.COMPARE or condition.inputs[0].kind not in (INT, LONG):
             return False
         predicate, (index, bound) = condition.data, condition.inputs
         if bound in self.body.inside:
             predicate, index, bound = MIRRORED[predicate], bound, index
-        is_monotonic = index is self.counter.phi if predicate in SIGNED_ORDERS else predicate == "ult"
+        if predicate == "eq" and bound.operation is op.CONSTANT and index.operation is op.AND:
+            return self._covers_alignment(index.inputs[0], index.inputs[1], bound)
+        is_signed = predicate in SIGNED_ORDERS
+        is_monotonic = predicate == "ult" or (is_signed and (index is self.counter.phi or index.kind is INT))
         if bound in self.body.inside or not is_monotonic or not self._is_linear(index, DEEPEST_INDEX):
             return False
         if predicate == "ult" and bound.operation is not op.ARRAY_LENGTH:
-            self.conditions.append(self._compare("sge", bound, self.body.constant(INT, 0)))
+            self.conditions.append(self._compare("sge", bound, self.body.constant(bound.kind, 0)))
         wide = self._widened(bound)
         self.conditions += [self._compare(predicate, self._at(index, end), wide) for end in (self.first, self.last)]
-        self._rule_out_wrapping(index, is_checked=True)
+        if is_signed and index is not self.counter.phi:
+            for end in (self.first, self.last):
+                self._require_int(self._at(index, end))
+        if index.kind is INT:
+            self._rule_out_wrapping(index, is_checked=True)
+        return True
+
+    def _covers_alignment(self, address: Node, mask: Node, rest: Node) -> bool:
+        is_low_bits = mask.operation is op.CONSTANT and 0 < mask.data < LARGEST_STRIDE and not mask.data & mask.data + 1
+        if not is_low_bits or not self._is_linear(address, DEEPEST_INDEX):
+            return False
+        for count in (self.first, self._long(op.ADD, self.first, self.body.constant(LONG, self.counter.stride))):
+            low_bits = self._long(op.AND, self._at(address, count), self._widened(mask))
+            self.conditions.append(self._compare("eq", low_bits, self._widened(rest)))
         return True
 
     def _rule_out_wrapping(self, term: Node, is_checked: bool = False) -> None:
@@ -141,10 +166,14 @@ class Predicates:
             return True
         if node.operation is op.ADD or node.operation is op.SUBTRACT:
             return depth > 0 and all(self._is_linear(term, depth - 1) for term in node.inputs)
+        if node.operation is op.CONVERT and (node.kind, node.inputs[0].kind) in ((LONG, INT), (INT, LONG)):
+            return self._is_linear(node.inputs[0], depth)
         if node.operation is op.MULTIPLY or node.operation is op.SHIFT_LEFT:
             factor = node.inputs[1]
             largest = LARGEST_STRIDE if node.operation is op.MULTIPLY else LARGEST_STRIDE.bit_length()
-            return node.inputs[0] is phi and factor.operation is op.CONSTANT and 0 <= factor.data <= largest
+            term = node.inputs[0]
+            is_counter = term is phi or (term.operation is op.CONVERT and term.inputs[0] is phi)
+            return is_counter and factor.operation is op.CONSTANT and 0 <= factor.data <= largest
         return False
 
     def _at(self, index: Node, count: Node) -> Node:
@@ -153,6 +182,9 @@ class Predicates:
             return count
         if index not in self.body.inside:
             return self._widened(index)
+        if index.operation is op.CONVERT:
+            self._require_int(converted := self._at(index.inputs[0], count))
+            return converted
         left, right = index.inputs
         return self._long(
             index.operation,
@@ -161,7 +193,7 @@ class Predicates:
         )
 
     def _widened(self, value: Node) -> Node:
-        return self.body.before(op.CONVERT, LONG, value)
+        return value if value.kind is LONG else self.body.before(op.CONVERT, LONG, value)
 
     def _long(self, operation: Operation, left: Node, right: Node) -> Node:
         return self.body.before(operation, LONG, left, right)
@@ -180,10 +212,12 @@ def move_poll_out(body: Body, counter: Counter) -> None:
         counter.stride
     ):
         header.nodes.remove(body.poll)
+        body.has_safepoints = False
         return
     is_repeatable = all(node.operation.removable or node.operation is op.GUARD for node in header.nodes[1:])
     if is_repeatable and header.frequency >= LEAST_TRIPS * body.preheader.frequency:
         _run_in_strips(body, counter)
+        body.has_safepoints = False
 
 
 def _run_in_strips(body: Body, counter: Counter) -> None:
@@ -193,7 +227,7 @@ def _run_in_strips(body: Body, counter: Counter) -> None:
     for phi in header.phis:
         outer.phis.append(graph.new_node(op.PHI, phi.kind, [phi.inputs[0], phi]))
         phi.inputs[0] = outer.phis[-1]
-    body.preheader = outer
+    body.enter_through(outer)
     rises = counter.stride > 0
     predicate = TESTS[rises][0] if counter.predicate == "ne" else counter.predicate
     kind, start = counter.phi.kind, counter.phi.inputs[0]

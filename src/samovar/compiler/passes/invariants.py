@@ -5,9 +5,9 @@ tests, and nothing that could fault on a pinned value moves.
 """
 
 from samovar.compiler.graph import operations as op
-from samovar.compiler.graph.nodes import Node
+from samovar.compiler.graph.nodes import INT, LONG, Node
 from samovar.compiler.graph.operations import Ordering
-from samovar.compiler.passes.bodies import Body, alias_of
+from samovar.compiler.passes.bodies import UNORDERED, Body, alias_of
 
 LEAST_SHARE = 0.3  # Of the iterations, for a block's code to be worth a register throughout the loop.
 DEEPEST_CONDITION = 3
@@ -19,7 +19,9 @@ MAY_FAULT = frozenset(
 )
 
 
-def hoist_invariants(body: Body) -> None:
+def hoist_invariants(body: Body) -> list[Node]:
+    """Give the loads of integer fields that only the loop's own stores keep in it."""
+    cursors = []
     inside = body.inside
     varying = set(inside)  # An unchanging node leaves this, whether or not it moves.
     pinned: set[Node] = set()
@@ -39,6 +41,8 @@ def hoist_invariants(body: Body) -> None:
                     _pin(inputs, pinned)
             elif not _is_unchanging(body, node):
                 kept.append(node)
+                if is_frequent and _is_cursor(body, node) and inputs[0] not in inside and inputs[0] not in pinned:
+                    cursors.append(node)
             else:
                 varying.remove(node)
                 if (
@@ -53,6 +57,12 @@ def hoist_invariants(body: Body) -> None:
         block.nodes = kept
         if varying.isdisjoint(block.end.inputs):
             _pin(block.end.inputs, pinned)
+    return cursors
+
+
+def _is_cursor(body: Body, node: Node) -> bool:
+    is_plain_load = node.operation is op.LOAD_FIELD and node.data.ordering is Ordering.PLAIN
+    return is_plain_load and node.data.kind in (INT, LONG) and not body.changes_any_memory
 
 
 def _tested_for(node: Node) -> list[Node]:
@@ -62,10 +72,22 @@ def _tested_for(node: Node) -> list[Node]:
 
 
 def _is_unchanging(body: Body, node: Node) -> bool:
-    if node.operation is not op.LOAD_FIELD and node.operation is not op.LOAD_ELEMENT:
-        return node.operation.pure
+    operation = node.operation
+    if is_tied_to_safepoints(node) and (body.has_safepoints or operation is op.KEEP_ALIVE):
+        return not body.has_safepoints
+    if operation is op.READING_INTRINSIC:
+        return not node.inputs and not body.changes_any_memory  # It reads only the thread.
+    if operation is not op.LOAD_FIELD and operation is not op.LOAD_ELEMENT:
+        return operation.pure
     is_safe_from_calls = node.data.immutable or not body.changes_any_memory
-    return is_safe_from_calls and node.data.ordering is Ordering.PLAIN and alias_of(node) not in body.stored
+    return is_safe_from_calls and node.data.ordering in UNORDERED and alias_of(node) not in body.stored
+
+
+def is_tied_to_safepoints(node: Node) -> bool:
+    """Whether doing it once does for all the iterations between two safepoints."""
+    if node.operation is op.KEEP_ALIVE:
+        return not node.data
+    return node.operation is op.LOAD_FIELD and node.data.ordering is Ordering.FLEETING
 
 
 def _is_untested(node: Node, pinned: set[Node], depth: int = DEEPEST_CONDITION) -> bool:

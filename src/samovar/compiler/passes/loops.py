@@ -4,7 +4,8 @@ from samovar.compiler.graph.nodes import LONG, Graph
 from samovar.compiler.passes.bodies import Body
 from samovar.compiler.passes.cleanup import clean_up
 from samovar.compiler.passes.counted import Predicates, find_counter, move_poll_out
-from samovar.compiler.passes.invariants import hoist_invariants
+from samovar.compiler.passes.cursors import carry_cursors
+from samovar.compiler.passes.invariants import hoist_invariants, is_tied_to_safepoints
 
 
 def optimize_loops(graph: Graph) -> None:
@@ -13,12 +14,15 @@ def optimize_loops(graph: Graph) -> None:
         if not body.latches or body.always_calls():
             body.header.nodes.remove(body.poll)
             continue
-        hoist_invariants(body)
-        counter = find_counter(body)
+        if replacements := carry_cursors(body, hoist_invariants(body)):
+            clean_up(graph, replacements)
+            body = Body(graph, loop)
+        counter = find_counter(body) or find_counter(body, LONG)
         if counter is not None and body.may_speculate:
             Predicates(body, counter).hoist()
+        if counter is not None and (body.may_speculate or not counter.may_overflow):
             move_poll_out(body, counter)
-        elif (counter := counter or find_counter(body, LONG)) and not counter.may_overflow:
-            move_poll_out(body, counter)
+        if not body.has_safepoints and any(map(is_tied_to_safepoints, body.inside)):
+            hoist_invariants(body)
     if graph.loops:
         clean_up(graph)

@@ -63,10 +63,13 @@ def call_directly(code: CompiledCode, at: Address, callee: Method, call: DirectC
     if REWRITING is None:
         return False
     entry = reinterpret(Address, callee.execution.entry)  # Null until its class is linked.
-    if not entry or not REWRITING.is_possible(at):
-        return False
     if entry == reinterpret(Address, entries.interpret) and entries.is_plain_native(callee):
         entry = reinterpret(Address, entries.enter_native)
+        if callee.native.builtin is not None:  # Its entry never changes.
+            GENERATION.write_call(at, entry - at)
+            return True
+    if not entry or not REWRITING.is_possible(at):
+        return False
     GENERATION.write_call(at, entry - at)
     call.at = at
     call.link = address_of(callee.compilations.direct_calls)

@@ -96,7 +96,7 @@ class Writer:
         else:
             place, offset = [holder, self.add(model.inputs[1], distance)], 0
         is_raw = model.operation in RAW
-        data = Access(word) if is_raw else Packed(word, model.data.kind, offset)
+        data = Access(word, reach=model.data.reach) if is_raw else Packed(word, model.data.kind, offset)
         if value is None:
             return self.emit(
                 op.LOAD_RAW if is_raw else op.LOAD_PACKED, LONG if word is LONG else INT, *place, data=data

@@ -13,6 +13,7 @@ from samovar.lowlevel import (
     Ref,
     build_time,
     copy_bytes,
+    fill_bytes,
     i8,
     i16,
     i32,
@@ -137,4 +138,12 @@ def copy_memory(_unsafe: Ref, source: Ref, source_offset: int, target: Ref, targ
     if size > LONGEST_COPY:
         return DECLINED
     copy_bytes(target.address + target_offset, source.address + source_offset, size)
+    return 0
+
+
+@snippet
+def set_memory(_unsafe: Ref, target: Ref, offset: int, size: int, byte: i32) -> int:
+    if size > LONGEST_COPY:
+        return DECLINED
+    fill_bytes(target.address + offset, byte, size)
     return 0

@@ -31,6 +31,9 @@ DIGIT_MASK = DIGITS - 1
 ALPHABETS = [(string.ascii_uppercase + string.ascii_lowercase + string.digits + last).encode() for last in ("+/", "-_")]
 letters_of_digits = static_array(i8, list(b"".join(ALPHABETS)))
 digits_of_letters = static_array(i8, [alphabet.find(letter) for alphabet in ALPHABETS for letter in range(BYTE_VALUES)])
+GATHER = (2, 1, 0)
+# In memory, because LLVM makes poor code of a shuffle whose result is stored in pieces.
+gathering = static_array(i8, [4 * (byte // 3) + GATHER[byte % 3] for byte in range(DIGITS)])
 
 
 @build_time
@@ -108,7 +111,13 @@ def decode_vector(tier: Const[Tier], source: Ptr[i8], destination: Ptr[i8], is_u
         return False
     groups = reinterpret(lanes_of(u32, tier.size // 4), digits)
     bits = groups << 18 & 0xFC_0000 | groups << 4 & 0x3_F000 | groups >> 10 & 0xFC0 | groups >> 24
-    reinterpret(lanes_of(i8, tier.size), bits).shuffle(0, in_groups(tier, 4, (2, 1, 0))).store(destination)
+    data = reinterpret(lanes_of(i8, tier.size), bits)
+    if tier.look_up is absent:
+        data.shuffle(0, in_groups(tier, 4, GATHER)).store(destination)
+    else:
+        data = tier.look_up(data, data, load_vector(gathering, tier.size))
+        data.shuffle(0, indexes(tier.size // 2)).store(destination)
+        data.shuffle(0, indexes(tier.size // 4, tier.size // 2)).store(destination + tier.size // 2)
     return True
 
 

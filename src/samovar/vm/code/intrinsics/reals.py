@@ -92,7 +92,7 @@ def remainder(dividend: float, divisor: float) -> float:
         return dividend
     if not quotient < EXACT_INTEGERS:
         return math.fmod(dividend, divisor)
-    rest = fma(-float(int(quotient)), unit, size)
+    rest = fma(-float(math.floor(quotient)), unit, size)
     if rest < 0.0:
         rest += unit  # The division rounded up to a whole number.
     return rest if dividend > 0.0 else -rest

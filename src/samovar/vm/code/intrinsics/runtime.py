@@ -2,11 +2,12 @@
 
 from samovar.lowlevel import NULL, Ref, i32, libc, noinline, reinterpret, snippet
 from samovar.spec.intrinsics import DECLINED
+from samovar.vm.heap.access import array_length
 from samovar.vm.heap.allocation import try_new_array
 from samovar.vm.heap.mutator import Mutator
 from samovar.vm.heap.references import referent_slot
 from samovar.vm.launch.clock import clock_nanos
-from samovar.vm.linking.classes import Class, class_of_mirror
+from samovar.vm.linking.classes import Class, class_of, class_of_mirror
 from samovar.vm.threads.status import peek_identity_hash
 from samovar.vm.threads.thread import Thread
 from samovar.vm.threads.virtual import switch_java_thread
@@ -27,6 +28,16 @@ def nullable_hash(holder: Ref) -> int:
 def superclass_mirror(mirror: Ref) -> Ref:
     klass = class_of_mirror(mirror)
     return NULL if klass.superclass is None or klass.is_interface else klass.superclass.mirror
+
+
+@snippet
+def is_hidden_class(mirror: Ref) -> bool:
+    return class_of_mirror(mirror).is_hidden
+
+
+@snippet
+def length_of_any_array(array: Ref) -> int:
+    return array_length(array) if array and class_of(array).is_array else DECLINED
 
 
 @snippet
