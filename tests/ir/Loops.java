@@ -34,7 +34,7 @@ class Loops {
     }
 
     @Test
-    @IR(failOn = "guard range|guard shared")
+    @IR(counts = {"load_field factor", "<= 1", "guard predicate", "> 0", "select", "1"})
     static long countsInAField(int[] a, Scale cursor) {
         long sum = 0;
         for (cursor.factor = 0; cursor.factor < a.length; cursor.factor++) sum += a[cursor.factor];

@@ -98,8 +98,9 @@ def _is_untested(node: Node, pinned: set[Node], depth: int = DEEPEST_CONDITION) 
 
 
 def _pin(nodes: list[Node], pinned: set[Node]) -> None:
-    for node in nodes:
-        if node not in pinned and node.operation is not op.CONSTANT:
+    """A constant counts where nothing else is tested, as when escape analysis has found a field to be null."""
+    for node in [node for node in nodes if node.operation is not op.CONSTANT] or nodes:
+        if node not in pinned:
             pinned.add(node)
             if node.operation.pure:
                 _pin(node.inputs, pinned)
