@@ -10,7 +10,7 @@ import samovar.*;
  * branches, so that code compiled on the calm one's profile has to deoptimize, and is then compiled again.
  */
 class Scene {
-    static final int SIZE = 40, CALM_ROUNDS = 56, ROUNDS = 190;
+    static final int SIZE = 40, CALM_ROUNDS = 50, ROUNDS = 155;
 
     static final class Box {
         int count; long total; byte small, tiny; short half; Box next; int[] cells; Span span;

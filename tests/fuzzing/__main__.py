@@ -11,7 +11,7 @@ from pathlib import Path
 from tests.fuzzing.comparison import try_seed
 from tests.support.foreign import FOREIGN_NAMES, foreign_vm
 
-METHODS = 100
+METHODS = 250
 FOLDER = Path(__file__).parents[2] / "build/fuzzing"
 
 parser = argparse.ArgumentParser(prog="python -m tests.fuzzing", description=__doc__)

@@ -15,7 +15,7 @@ from tests.support.programs import difference
 from tests.support.vms import hotspot_vm, samovar_vm
 
 SCENE = Path(__file__).with_name("Scene.java")
-COMPILED = ["-Xbatch", "-XX:CompileThreshold=40", "-XX:ToleratedFailures=24", "-XX:CompileOnly=.method,.leaf"]
+COMPILED = ["-Xbatch", "-XX:CompileThreshold=40", "-XX:ToleratedFailures=24", "-XX:CompileOnly=Fuzz.method,Fuzz.leaf"]
 SLOWEST_SECONDS = 900
 
 
@@ -36,10 +36,10 @@ def write_program(seed, folder, method_count, draw):
 
 def compiling_options(seed, vm, draw, faults):
     choices = {
-        "-XX:+CompileThoroughly": 0.4,
-        "-XX:BackEdgeThreshold=400": 0.25,
+        "-XX:+CompileThoroughly": 0.3,
+        "-XX:BackEdgeThreshold=400": 0.2,
         "-XX:CompileExclude=Scene.disturb": 0.5,
-        "-XX:+VerifyHeap": 0.1,
+        "-XX:+VerifyHeap": 0.05,
     }
     faults = [*faults, *(fault for fault in ("shuffle", "deoptimize") if draw.random() < 0.25)]
     options = [option for option, chance in choices.items() if draw.random() < chance]

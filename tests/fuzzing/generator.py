@@ -5,7 +5,7 @@ import random
 from tests.fuzzing.expressions import Scope
 from tests.fuzzing.statements import StatementWriter
 
-METHODS_PER_LEAF = 4
+METHODS_PER_LEAF = 8
 LOCALS = "int m = a, n = b; float f = a;"
 
 
@@ -24,7 +24,7 @@ def body(writer, scope, statements, depth):
 
 
 def method(name, draw, leaf):
-    text = body(StatementWriter(draw, [leaf]), numbers_scope(), draw.randint(3, 6), 2)
+    text = body(StatementWriter(draw, [leaf]), numbers_scope(), draw.choice([1, 2, 2, 3, 3, 4, 6]), 2)
     return f"static long {name}(final int a, final int b, long c, double d) {{\n{text}\n}}\n"
 
 

@@ -15,7 +15,7 @@ from samovar.compiler.graph.nodes import CONDITION, INT, VOID, Node, VirtualObje
 from samovar.compiler.passes.stress import shuffle_placement
 from samovar.spec.traps import Reason
 
-LONGEST_LIFE_SECONDS = 1.5
+DEATHS_PER_COMPILATION = 0.02
 
 
 def faulty_compiler(vm, seed, *faults):
@@ -50,10 +50,10 @@ def deoptimize(graph, draw):
             block.nodes.append(node)
 
 
-def die(_graph, _draw):
-    """The alarm's signal kills the process, wherever it then is."""
-    if signal.getitimer(signal.ITIMER_REAL)[0] == 0:
-        signal.setitimer(signal.ITIMER_REAL, Random(os.getpid()).uniform(0.001, LONGEST_LIFE_SECONDS))
+def die(_graph, draw):
+    """The alarm's signal kills the process a moment later, wherever it then is."""
+    if draw.random() < DEATHS_PER_COMPILATION:
+        signal.setitimer(signal.ITIMER_REAL, draw.uniform(0.0001, 0.03))
 
 
 def inclusive_range_check(graph, _draw):
