@@ -30,6 +30,7 @@ OVERHEAD_MEMORY = 0.7  # The weight of the past in the running sums.
 SLOWEST_COPY = 4  # In nanoseconds a byte. Evacuation that takes longer was spent on cards that led nowhere.
 
 TYPICAL_COPY = 2
+LONGEST_LEAP = 3  # As a factor. Promoted garbage may keep young objects alive, and then no eden outlasts them.
 LEAP_MARGIN = 2.5  # A leap must save this many times the overhead that its size has to warrant.
 
 SMALLEST_HEADROOM = 16 * MIB // REGION_SIZE
@@ -176,7 +177,7 @@ class Sizing(Struct):
         if worst_copy * TYPICAL_COPY > PAUSE_GOAL.value * NANOS_PER_MILLI:
             return
         if eden > 2 * self.eden_regions and LEAP_MARGIN * self.price * float(eden) < overhead:
-            self._resize_eden(eden)
+            self._resize_eden(min(eden, LONGEST_LEAP * self.eden_regions))
             survival.forget_ages()
 
     def _set_threshold(self, live: int, retained: int, growth: int) -> None:
