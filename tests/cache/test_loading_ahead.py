@@ -1,6 +1,7 @@
 """Classes are loaded ahead of a program only where it cannot tell."""
 
 import shutil
+import zipfile
 
 import pytest
 
@@ -14,6 +15,8 @@ public class Main {
         static { System.out.println("initializing"); }
         public int getAsInt() { return 12345; }
     }
+
+    public static void premain(String options) {}
 
     static int warm(int value) { return value + 1; }
 
@@ -32,11 +35,11 @@ public class Main {
 """
 
 
-def two_runs(cache, javac, tmp_path, manner):
+def two_runs(cache, javac, tmp_path, manner, *flags):
     classes = shutil.copytree(javac("Main", PROGRAM), tmp_path / "classes")
     arguments = (f"-XX:CodeCacheDirectory={cache.folder}", "-XX:-UseCompilerProcess", "-XX:ActiveProcessorCount=2")
     cache.samovar.run(*arguments, "-cp", classes, "Main", manner)
-    return cache.samovar.run(*arguments, "-Dpause=700", "-verbose:class", "-cp", classes, "Main", manner).stdout
+    return cache.samovar.run(*arguments, *flags, "-Dpause=700", "-verbose:class", "-cp", classes, "Main", manner).stdout
 
 
 def test_a_class_is_loaded_early_but_initialized_on_time(empty, javac, tmp_path):
@@ -47,3 +50,10 @@ def test_a_class_is_loaded_early_but_initialized_on_time(empty, javac, tmp_path)
 @pytest.mark.parametrize(("manner", "result"), [("define", 12346), ("write", 12347)])
 def test_a_program_that_supplies_the_class_itself(empty, javac, tmp_path, manner, result):
     assert f"\n{result}\n" in two_runs(empty, javac, tmp_path, manner)
+
+
+def test_an_agent_sees_each_class_on_time(empty, javac, tmp_path):
+    with zipfile.ZipFile(tmp_path / "agent.jar", "w") as jar:
+        jar.writestr("META-INF/MANIFEST.MF", "Premain-Class: Main\n")
+    output = two_runs(empty, javac, tmp_path, "plain", f"-javaagent:{tmp_path / 'agent.jar'}")
+    assert output.index("ready\n") < output.index("Main$Plugin")

@@ -138,6 +138,7 @@ def attach_agent(jar_and_options: str) -> int:
     if not DYNAMIC_LOADING.value:
         message = "Dynamic agent loading is not enabled. Use -XX:+EnableDynamicAgentLoading to launch target VM."
         raise java_error("java/lang/UnsupportedOperationException", message)
+    permission.withdraw()
     thread = current_thread()
     with handle_scope(thread), in_native(thread):
         return start_agent("Agent_OnAttach", jar_and_options)

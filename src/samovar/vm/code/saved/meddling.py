@@ -1,6 +1,7 @@
 """Noticing the programs for which it matters when a class is loaded, so that nothing is ever loaded ahead of them.
 
-Such a program defines a class in one of the JDK's loaders itself, or writes a file that one of them then reads.
+Such a program defines a class in one of the JDK's loaders itself, writes a file that one of them then reads, or has an
+agent attached as it runs.
 """
 
 from __future__ import annotations
@@ -20,6 +21,10 @@ FILE_SCHEME = "file:"
 class Permission(Struct):
     may_load: bool  # Earlier runs of this application ended, and none of them meddled.
     has_seen_meddling: bool
+
+    def withdraw(self) -> None:
+        self.has_seen_meddling = True
+        self.may_load = False
 
 
 permission = static(Permission)
@@ -56,5 +61,4 @@ def note_definition(name: str, source: str) -> None:
     else:
         is_meddling = False
     if is_meddling:
-        permission.has_seen_meddling = True
-        permission.may_load = False
+        permission.withdraw()

@@ -8,6 +8,7 @@ Each function raises Thrown if it fails, and the program will meet the same fail
 from __future__ import annotations
 
 from samovar.spec.opcodes import Op
+from samovar.vm.agents.events import agents
 from samovar.vm.classfile.bytecode import next_bci, pool_operand
 from samovar.vm.classfile.constants import Tag
 from samovar.vm.classfile.descriptors import parameters, result_of
@@ -37,7 +38,8 @@ def is_jdk_loader(loader: Loader) -> bool:
 
 
 def may_load(loader: Loader) -> bool:
-    return loader.is_boot or (loader.is_builtin and permission.may_load)
+    """An agent would see the class, and its transformers are the program's own code."""
+    return agents.first is None and (loader.is_boot or (loader.is_builtin and permission.may_load))
 
 
 def prepare_found(step: Step, near: Loader | None) -> Class | None:
