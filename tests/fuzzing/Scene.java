@@ -1,5 +1,6 @@
+import java.lang.foreign.*;
 import java.lang.invoke.*;
-import java.nio.ByteOrder;
+import java.nio.*;
 import java.util.*;
 import samovar.*;
 
@@ -35,6 +36,8 @@ class Scene {
     static final VarHandle LITTLE_INT = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
     static final VarHandle BIG_LONG = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
     static final VarHandle INTS = MethodHandles.arrayElementVarHandle(int[].class);
+    static final ByteBuffer OUTSIDE = ByteBuffer.allocateDirect(SIZE);
+    static final ValueLayout.OfInt ALIGNED = ValueLayout.JAVA_INT, UNALIGNED = ValueLayout.JAVA_INT_UNALIGNED;
     static final MutableCallSite KNOB = new MutableCallSite(MethodHandles.constant(int.class, 0));
     static final MethodHandle READ_KNOB = KNOB.dynamicInvoker();
     static final MethodHandle[] SETTINGS = {KNOB.getTarget(), MethodHandles.constant(int.class, 5)};
@@ -42,6 +45,7 @@ class Scene {
     static byte[] bytes, otherBytes; static char[] chars; static short[] shorts; static int[] ints, otherInts;
     static long[] longs; static float[] floats; static double[] doubles; static int[][] grid;
     static Object[] things; static Shape[] shapes; static Small[] smalls; static Span[] spans; static Held[] helds;
+    static ByteBuffer buffer; static MemorySegment segment; static String text;
     static Box kept; static int shared, round; static volatile long flag; static boolean late; static Object garbage;
 
     static int knob() {
@@ -68,6 +72,10 @@ class Scene {
                                         : new Object[] {"text", round, late ? new Small((short) 1, (byte) 2) : "more", new Box(round, 1)};
         shapes = late ? new Shape[] {new Ring(round), new Cube(), new Line(), round % 7 == 0 ? null : new Dot()}
                       : new Shape[] {new Square(), new Square(), new Square(), new Dot()};
+        OUTSIDE.clear().put(0, bytes);
+        buffer = late && round % 4 == 1 ? OUTSIDE : ByteBuffer.wrap(bytes);
+        segment = !late || round % 4 > 1 ? MemorySegment.ofArray(ints) : MemorySegment.ofBuffer(round % 4 == 1 ? OUTSIDE : buffer);
+        text = late && round % 3 == 1 ? "\u03a4he quick brown \ud83e\udd8a jumps over a dog" : "The quick brown fox jumps over the lazy dog";
         kept = new Box(1, 2); shared = round; flag = 0;
         smalls = new Small[4]; spans = new Span[4]; helds = new Held[4];
         for (int i = late && round % 4 == 0 ? 1 : 0; i < 4; i++) {
@@ -84,7 +92,10 @@ class Scene {
     static long digest(Box box) {
         return box == null ? 5 : box.count * 31L + box.total + box.small + box.tiny * 3 + box.half * 7;
     }
-    static long digest(RuntimeException e) { return (e.getClass().getName() + e.getMessage()).hashCode(); }
+    static long digest(RuntimeException e) {
+        String message = String.valueOf(e.getMessage());
+        return (e.getClass().getName() + (message.contains("egment") || message.contains("offset") ? "" : message)).hashCode();  // Those hold addresses.
+    }
 
     static long state() {
         long sum = digest(kept) + digest(kept.next) + digest(kept.cells) + digest(kept.span) + shared * 7L + flag;
@@ -92,7 +103,7 @@ class Scene {
         for (int i = 0; i < SIZE; i++)
             sum = sum * 31 + bytes[i] + otherBytes[i] * 11 + chars[i] * 3 + shorts[i] * 5 + ints[i] * 7L + longs[i] + grid[2][i] * 13L
                 + Float.floatToIntBits(floats[i]) + Double.doubleToLongBits(doubles[i]);
-        return sum + Arrays.hashCode(otherInts);
+        return sum + Arrays.hashCode(otherInts) + buffer.position() * 5L + OUTSIDE.clear().hashCode();
     }
 
     interface Subject { long run(int a, int b, long c, double d); }

@@ -169,6 +169,7 @@ class ExpressionWriter:
             lambda: f"Objects.checkIndex({self.index(scope)}, {self.pick('SIZE', 'otherInts.length')})",
             lambda: f"(int) LITTLE_INT.get({self.pick('bytes', 'otherBytes')}, {self.index(scope)})",
             lambda: f"(int) INTS.getAndAdd({self.pick('ints', 'otherInts')}, {self.index(scope)}, {whole()})",
+            lambda: f"{self.pick('buffer.getShort', 'buffer.get', 'text.charAt')}({self.index(scope)})",
             "(knob() + disturb() + knob())",
         ]
         if self.callees and len(scope.counters) < 2:

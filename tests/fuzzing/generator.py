@@ -19,7 +19,14 @@ def numbers_scope():
 
 
 def body(writer, scope, statements, depth):
-    lines = [writer.statement(scope, depth) for _ in range(statements)]
+    objects = [
+        ("Box", "new Box(a, c)"),
+        ("Box", "new Box(b, 1)"),
+        ("int[]", "new int[] {a, b}"),
+        ("Span", "new Span(b, c, null)"),
+    ]
+    lines = [writer.declare(scope, *each) for each in writer.draw.sample(objects, writer.draw.randint(0, 2))]
+    lines += [writer.statement(scope, depth) for _ in range(statements)]
     return "\n".join([LOCALS, *lines, f"return {writer.result(scope)};"])
 
 

@@ -27,7 +27,7 @@ class StatementWriter(ExpressionWriter):
         simple = [self.assignment, self.assignment, self.declaration, self.element_store, self.element_store]
         simple += [self.box_use, self.box_use, self.array_use, self.value_use, self.piece_run, self.exit, self.disturb]
         nested = [self.branch, self.branch, self.switch, self.attempt, self.attempt, self.locked]
-        loops = [self.loop] * 5 + [self.kernel] if len(scope.counters) < 2 else []
+        loops = [self.loop] * 5 + [self.kernel, self.view_loop] if len(scope.counters) < 2 else []
         return self.draw.choice(simple + (nested + loops if depth > 0 else []))(scope, depth - 1)
 
     def declare(self, scope, kind, value):
@@ -240,3 +240,24 @@ class StatementWriter(ExpressionWriter):
             f"int {counter} = {limit}; {counter} >= {start}; {counter}--",
         )
         return f"for ({header}) {{ {body} }}"
+
+    def view_loop(self, scope, _depth):
+        """It works through a cursor in a field, or on memory that it also reaches by another name."""
+        counter, box, other = self.fresh("i"), self.box(scope), self.box(scope)
+        at = f"(int) {counter}"
+        steps = [
+            f"bytes[{box}.count++ & 31] = (byte) m;",
+            f"m += ints[{box}.half++];",
+            f"{box}.total += {at}; c ^= {other}.total;",
+            f"{box}.count++; n += {self.pick(f'{other}.count', f'digest({other})', 'shapes[b & 3].area(1)')};",
+            f"shared++; n += {self.pick('shared', 'disturb()', '100 / (a - ' + at + ')')};",
+            f"buffer.{self.pick('put((byte) m)', 'putShort((short) n)', f'putInt({at} * 2, m)')};",
+            f"m += buffer.{self.pick('get()', f'getChar({at})')} + bytes[{self.pick(at, '2')}];",
+            f"m += segment.{self.pick('getAtIndex(ALIGNED, ', 'get(UNALIGNED, 2 * ', 'get(ALIGNED, 4 * ')}{counter});",
+            f"segment.{self.pick('setAtIndex(ALIGNED, ', 'set(ALIGNED, (late ? a : 4) * ')}{counter}, m + ints[2]);",
+            f"m += ints[{at}]++ + bytes[3]++;",
+            f"n = n * 31 + text.charAt({at} {self.pick('', '+ a', '* 2')});",
+            f"try {{ m += otherInts[{at} * a] / (b - {at}); }} catch (RuntimeException {self.fresh('e')}) {{ n++; }}",
+        ]
+        header = f"{self.pick('int', 'long')} {counter} = 0; {counter} < {self.pick('9', '(b & 15)', '(a & 31)')}"
+        return f"for ({header}; {counter}++) {{ {' '.join(self.draw.sample(steps, self.draw.randint(1, 3)))} }}"
