@@ -31,12 +31,16 @@ from samovar.lowlevel import new_array as new_native_array
 from samovar.vm.heap.access import array_length, elements
 from samovar.vm.heap.allocation import new_array, new_object
 from samovar.vm.heap.roots import Root, weak_roots
+from samovar.vm.launch.flags import flag
 from samovar.vm.linking.common import STRING
 from samovar.vm.linking.known import KnownClass
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
+COMPACT = flag("CompactStrings", True, "Off, every string takes two bytes for each character.")
+
+IS_COMPACT = STRING.field("COMPACT_STRINGS", "Z")
 VALUE = STRING.field("value", "[B")
 CODER = STRING.field("coder", "B")
 BYTE_ARRAY = KnownClass("[B")
@@ -50,7 +54,13 @@ GOLDEN_RATIO = 0x1E3779B97F4A7C15  # An odd multiplier that spreads a hash over 
 FIRST_TABLE_LENGTH = 4096
 
 
-def _blank_string(length: int, coder: int) -> Ref:
+def start_strings() -> None:
+    """String's initializer assumes that they are compact."""
+    IS_COMPACT.set(STRING.initialized().mirror, COMPACT.value)
+
+
+def _blank_string(length: int, is_wide: bool) -> Ref:
+    coder = UTF16 if is_wide or not COMPACT.value else LATIN1
     value = new_array(BYTE_ARRAY.get(), length << coder)
     string = new_object(STRING.get())
     VALUE.set(string, value)
@@ -86,7 +96,7 @@ def copy_string_chars(string: Ref, start: int, count: int, to: Ptr[u16]) -> None
 
 def new_string_utf16(chars: Span[u16]) -> Ref:
     """`chars` must not lie in the heap."""
-    string = _blank_string(len(chars), UTF16 if any(char > MAX_LATIN1 for char in chars) else LATIN1)
+    string = _blank_string(len(chars), any(char > MAX_LATIN1 for char in chars))
     for index, char in enumerate(chars):
         _set_char(string, index, char)
     return string
@@ -118,9 +128,9 @@ def new_string(text: str) -> Ref:
     bits = 0
     for index in range(len(text)):
         bits |= data[index]
-    if bits > MAX_ASCII:
+    if bits > MAX_ASCII or not COMPACT.value:
         return _new_decoded_string(text)
-    string = _blank_string(len(text), LATIN1)
+    string = _blank_string(len(text), False)
     copy_bytes(elements(u8, VALUE.get(string)), data, len(text))
     return string
 
@@ -131,7 +141,7 @@ def _new_decoded_string(text: str) -> Ref:
     for char in decoded(text):
         length += 1
         bits |= char
-    string = _blank_string(length, UTF16 if bits > MAX_LATIN1 else LATIN1)
+    string = _blank_string(length, bits > MAX_LATIN1)
     for index, char in enumerate(decoded(text)):
         _set_char(string, index, char)
     return string

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from samovar.lowlevel import List, keep, local, new
+from samovar.vm.heap.strings import COMPACT
 from samovar.vm.launch import sizes
 from samovar.vm.launch.compile_commands import read_compile_command, read_compile_only
 from samovar.vm.launch.flag_parser import IGNORE_UNRECOGNIZED, find_flag, list_flags, print_flags, set_flag
@@ -235,6 +236,8 @@ def settle_options() -> None:
     options.wait_for_compiler = options.compile_everything or not BACKGROUND_COMPILATION.value
     if options.compile_everything and (threshold := find_flag("CompileThreshold")) is not None and not threshold.given:
         set_flag("CompileThreshold=1")
+    if not COMPACT.value:
+        options.sharing = Sharing.OFF  # The archive holds compact ones.
     if TIERED_STOP_AT_LEVEL.value == 0:
         options.interpret_only = True
     if not options.interpret_only:

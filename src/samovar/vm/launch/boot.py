@@ -11,6 +11,7 @@ from samovar.vm.code.broker import open_broker
 from samovar.vm.code.saved.settings import choose_folder
 from samovar.vm.code.stress import start_deoptimizing
 from samovar.vm.heap.startup import start_heap
+from samovar.vm.heap.strings import start_strings
 from samovar.vm.heap.unsafe import set_unsafe_constants
 from samovar.vm.interpreter.calls import call
 from samovar.vm.interpreter.entries import make_locker, start_interpreter
@@ -29,7 +30,7 @@ CORE_PHASE = SYSTEM.method("initPhase1", "()V")
 MODULE_PHASE = SYSTEM.method("initPhase2", "(ZZ)I")
 LOADER_PHASE = SYSTEM.method("initPhase3", "()V")
 
-BEFORE_THREADS = tuple(map(KnownClass, ("java/lang/String", "java/lang/System", "java/lang/Class")))
+BEFORE_THREADS = tuple(map(KnownClass, ("java/lang/System", "java/lang/Class")))
 # AccessibleObject must register its access before ReflectionFactory asks, and Finalizer starts a thread of its own.
 BEFORE_CORE_PHASE = tuple(map(KnownClass, ("java/lang/Module", "java/lang/reflect/Method", "java/lang/ref/Finalizer")))
 # Threads that first met these at once, each in another order, could deadlock.
@@ -49,6 +50,7 @@ def boot() -> None:
     start_linking()
     make_locker(SYSTEM.get())
     load_java_library()
+    start_strings()
     for known in BEFORE_THREADS:
         known.initialized()
     create_main_thread()

@@ -10,7 +10,7 @@ TUNING = tuple(
     """
     AllocatePrefetch* AllowParallelDefineClass AlwaysActAsServerClassMachine AlwaysPreTouch AOTCache AOTClassLinking
     AOTConfiguration AOTMode AutoCreateSharedArchive C1* C2* CICompilerCount CICompilerCountPerCPU ClassUnloading
-    ClassUnloadingWithConcurrentMark CodeCache* CompactStrings CompileCommandFile CompileThresholdScaling
+    ClassUnloadingWithConcurrentMark CodeCache* CompileCommandFile CompileThresholdScaling
     CompilerDirectivesFile CompilerThreadStackSize CompressedClassSpaceSize ContendedPaddingWidth CreateCoredumpOnCrash
     DebugNonSafepoints DisplayVMOutputToStdout DoEscapeAnalysis DontCompileHugeMethods Eliminate*
     ErrorFile ExplicitGCInvokesConcurrent FlightRecorderOptions FreqInlineSize G1*
