@@ -18,8 +18,10 @@ COUNTED = ("compiled", "deoptimizations", "invalidations", "processes")
 
 def modes(seed):
     vm = samovar_vm()
+    # In so small a cache, the room of invalidated code is soon used again.
+    invalidating = ["-XX:DeoptimizeEvery=20", f"-XX:StressSeed={seed}", "-XX:ReservedCodeCacheSize=2m"]
     return {
-        "deoptimized": [faulty_compiler(vm, seed, "deoptimize"), "-XX:DeoptimizeEvery=20", f"-XX:StressSeed={seed}"],
+        "deoptimized": [faulty_compiler(vm, seed, "deoptimize"), *invalidating],
         "killed": [faulty_compiler(vm, seed, "die")],
     }
 
