@@ -23,6 +23,7 @@ class StandIn(NamedTuple):
     may_decline: bool = False
     extra: tuple[int, ...] = ()  # Arguments that follow the method's.
     effect: Effect = Effect.WRITES
+    seldom_declines: bool = False  # So compiled code deoptimizes if it does, and needs no call of the method.
 
 
 def pure(snippet: str) -> StandIn:
@@ -33,13 +34,18 @@ def reading(snippet: str) -> StandIn:
     return StandIn(snippet, effect=Effect.READS)
 
 
+def checked(snippet: str, effect: Effect, *extra: int) -> StandIn:
+    """One that declines only for arguments that a sound program hardly ever gives."""
+    return StandIn(snippet, True, extra, effect, seldom_declines=True)
+
+
 def partial(snippet: str, *extra: int) -> StandIn:
     return StandIn(snippet, True, extra)
 
 
 # Both the interpreter and compiled code use these.
 FOR_BYTECODE = {
-    **{f"java/lang/Math.{name}(D)D": partial(f"math_{name}") for name in ("sin", "cos", "tan")},
+    **{f"java/lang/Math.{name}(D)D": checked(f"math_{name}", Effect.NONE) for name in ("sin", "cos", "tan")},
     **{f"java/lang/Math.{name}(D)D": pure(f"math_{name}") for name in ("exp", "log")},
     "java/lang/Math.pow(DD)D": pure("math_pow"),
     "java/lang/Long.compress(JJ)J": partial("compress_long"),
@@ -48,19 +54,19 @@ FOR_BYTECODE = {
     "java/lang/Integer.expand(II)I": partial("expand_int"),
     "java/lang/StringLatin1.equals([B[B)Z": reading("equal_bytes"),
     "java/lang/StringLatin1.compareTo([B[B)I": reading("compare_latin1"),
-    "java/lang/StringLatin1.indexOfChar([BIII)I": partial("index_of_latin1_char"),
-    "java/lang/StringLatin1.indexOf([BI[BII)I": partial("index_of_latin1"),
-    "java/lang/StringLatin1.inflate([BI[CII)V": partial("inflate"),
-    "java/lang/StringLatin1.inflate([BI[BII)V": partial("inflate"),
+    "java/lang/StringLatin1.indexOfChar([BIII)I": checked("index_of_latin1_char", Effect.READS),
+    "java/lang/StringLatin1.indexOf([BI[BII)I": checked("index_of_latin1", Effect.READS),
+    "java/lang/StringLatin1.inflate([BI[CII)V": checked("inflate", Effect.WRITES),
+    "java/lang/StringLatin1.inflate([BI[BII)V": checked("inflate", Effect.WRITES),
     "java/lang/StringUTF16.getChar([BI)C": reading("utf16_char"),
     "java/lang/StringUTF16.putChar([BII)V": StandIn("put_utf16_char"),
-    "java/lang/StringUTF16.compress([CI[BII)I": partial("compress", LATIN1_MAX),
-    "java/lang/StringUTF16.compress([BI[BII)I": partial("compress", LATIN1_MAX),
-    "java/lang/StringCoding.implEncodeISOArray([BI[BII)I": partial("compress", LATIN1_MAX),
-    "java/lang/StringCoding.implEncodeAsciiArray([CI[BII)I": partial("compress", ASCII_MAX),
-    "java/lang/StringCoding.countPositives([BII)I": partial("count_positives"),
-    "sun/nio/cs/ISO_8859_1$Encoder.implEncodeISOArray([CI[BII)I": partial("compress", LATIN1_MAX),
-    "jdk/internal/util/ArraysSupport.vectorizedHashCode(Ljava/lang/Object;IIII)I": partial("hash_array"),
+    "java/lang/StringUTF16.compress([CI[BII)I": checked("compress", Effect.WRITES, LATIN1_MAX),
+    "java/lang/StringUTF16.compress([BI[BII)I": checked("compress", Effect.WRITES, LATIN1_MAX),
+    "java/lang/StringCoding.implEncodeISOArray([BI[BII)I": checked("compress", Effect.WRITES, LATIN1_MAX),
+    "java/lang/StringCoding.implEncodeAsciiArray([CI[BII)I": checked("compress", Effect.WRITES, ASCII_MAX),
+    "java/lang/StringCoding.countPositives([BII)I": checked("count_positives", Effect.READS),
+    "sun/nio/cs/ISO_8859_1$Encoder.implEncodeISOArray([CI[BII)I": checked("compress", Effect.WRITES, LATIN1_MAX),
+    "jdk/internal/util/ArraysSupport.vectorizedHashCode(Ljava/lang/Object;IIII)I": checked("hash_array", Effect.READS),
     "java/util/Base64$Encoder.encodeBlock([BII[BIZ)V": partial("encode_base64"),
     "java/util/Base64$Decoder.decodeBlock([BII[BIZZ)I": partial("decode_base64"),
     "sun/security/provider/MD5.implCompress0([BI)V": partial("md5_block"),
@@ -78,10 +84,13 @@ FOR_BYTECODE = {
     "com/sun/crypto/provider/Poly1305.processMultipleBlocks([BII[J[J)V": partial("poly1305_blocks"),
     "java/util/zip/CRC32C.updateDirectByteBuffer(IJII)I": partial("update_crc32c_at"),
     "java/util/zip/CRC32C.updateBytes(I[BII)I": partial("update_crc32c"),
+    "java/lang/StringLatin1.compareToUTF16([B[B)I": reading("compare_mixed"),
+    "java/lang/Float.float16ToFloat(S)F": pure("widen_half"),
+    "java/lang/Float.floatToFloat16(F)S": pure("narrow_to_half"),
     "java/lang/StringUTF16.compareTo([B[B)I": reading("compare_utf16"),
-    "java/lang/StringUTF16.indexOfUnsafe([BI[BII)I": partial("index_of_utf16"),
-    "java/lang/StringUTF16.indexOfLatin1Unsafe([BI[BII)I": partial("index_of_latin1_in_utf16"),
-    "java/lang/StringUTF16.indexOfChar([BIII)I": partial("index_of_utf16_char"),
+    "java/lang/StringUTF16.indexOfUnsafe([BI[BII)I": checked("index_of_utf16", Effect.READS),
+    "java/lang/StringUTF16.indexOfLatin1Unsafe([BI[BII)I": checked("index_of_latin1_in_utf16", Effect.READS),
+    "java/lang/StringUTF16.indexOfChar([BIII)I": checked("index_of_utf16_char", Effect.READS),
     f"jdk/internal/util/ArraysSupport.vectorizedMismatch({OBJECT}J{OBJECT}JII)I": reading("find_mismatch"),
     f"{QUICKSORT}.sort({CLASS}{OBJECT}JIIL{QUICKSORT}$SortOperation;)V": partial("sort_short"),
     f"{QUICKSORT}.partition({CLASS}{OBJECT}JIIIIL{QUICKSORT}$PartitionOperation;)[I": partial("partition"),
@@ -103,7 +112,7 @@ FOR_NATIVE_METHODS = {
     f"jdk/internal/misc/Unsafe.copyMemory0({OBJECT}J{OBJECT}JJ)V": partial("copy_memory"),
     f"jdk/internal/misc/Unsafe.setMemory0({OBJECT}JJB)V": partial("set_memory"),
     "java/lang/Class.isHidden()Z": reading("is_hidden_class"),
-    f"java/lang/reflect/Array.getLength({OBJECT})I": partial("length_of_any_array"),
+    f"java/lang/reflect/Array.getLength({OBJECT})I": checked("length_of_any_array", Effect.READS),
     "java/lang/System.nanoTime()J": StandIn("nano_time"),
     "java/lang/Thread.currentThread()Ljava/lang/Thread;": reading("java_thread"),
     "java/lang/Thread.currentCarrierThread()Ljava/lang/Thread;": reading("carrier_thread"),

@@ -94,6 +94,7 @@ class CodeGeneration:
     unusable_features: tuple[str, ...] = ()  # Those that compiled Java must do without, even if the host has them.
     llvm_options: tuple[str, ...] = ()
     has_absolute_immediates: bool  # An instruction holds any 32-bit value. Otherwise such values go in a pool.
+    saturates_conversions: bool = True  # LLVM has good code, vectors too, for Java's cast from a float to an integer.
     pool_relocation: int  # The ELF type that fills 32 bits.
     second_half_relocations: tuple[int, ...] = ()  # The ELF types that refer to the place of another relocation.
     library_symbols: tuple[str, ...] = ()  # Those that LLVM's code refers to of its own accord.

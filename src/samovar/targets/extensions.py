@@ -25,6 +25,7 @@ class Tier:
     carryless: Callable[..., Any] = absent  # (left, right, which half of each: constants)
     aes_round: Callable[..., Any] = absent  # (blocks, key, is decrypting, is the last: constants)
     look_up: Callable[..., Any] = absent  # (two vectors of bytes, the indexes in them)
+    add_product: Callable[..., Any] = absent  # (sums, left, right, is the high half: a constant) in lanes of 52 bits
     part_lanes: Callable[..., Any] = absent  # (i32 or i64, vector, mask): the lanes in the mask, and then the others.
 
 

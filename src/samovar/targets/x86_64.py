@@ -134,6 +134,7 @@ CODE_GENERATION = CodeGeneration(
         "-x86-br-merging-base-cost=-1",
     ),
     has_absolute_immediates=True,
+    saturates_conversions=False,
     pool_relocation=R_32,
     disassembler=("CS_ARCH_X86", "CS_MODE_64"),
 )

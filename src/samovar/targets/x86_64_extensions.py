@@ -39,7 +39,7 @@ from samovar.targets.sha256 import ROUND_CONSTANTS
 BASIC_LEAF, EXTENDED_LEAF = 1, 7
 CARRYLESS, AES, SAVES_STATE, AVX = 1 << 1, 1 << 25, 1 << 27, 1 << 28
 BMI, AVX2, BMI2, SHA = 1 << 35, 1 << 37, 1 << 40, 1 << 61
-AVX512 = 1 << 48 | 1 << 49 | 1 << 62 | -1 << 63  # Its foundation, and the parts called DQ, BW and VL.
+AVX512 = 1 << 48 | 1 << 49 | 1 << 53 | 1 << 62 | -1 << 63  # Its foundation, and the parts called DQ, IFMA, BW and VL.
 VBMI, VECTOR_AES, VECTOR_CARRYLESS = 1 << 1, 1 << 9, 1 << 10
 VECTOR_STATE, AVX512_STATE = 0b110, 0b1110_0000  # Which registers the system saves.
 
@@ -122,7 +122,9 @@ def tier_of(blocks: int, suffix: str, **others: Any) -> Tier:
 Bytes = Annotated[Vector[i8], Length(64)]
 Ints = Annotated[Vector[i32], Length(16)]
 Longs = Annotated[Vector[int], Length(8)]
+Digits = Annotated[Vector[u64], Length(8)]
 
+PRODUCTS = tuple(instruction(f"avx512.vpmadd52{half}.uq.512", Digits, Digits, Digits) for half in "lh")
 permute_two = instruction("avx512.vpermi2var.qi.512", Bytes, Bytes, Bytes)
 COMPRESS, EXPAND = (
     {
@@ -136,6 +138,11 @@ COMPRESS, EXPAND = (
 @inline
 def look_up(low: Bytes, high: Bytes, indexes: Bytes) -> Any:
     return permute_two(low, indexes, high)
+
+
+@inline
+def add_product(sums: Digits, left: Digits, right: Digits, is_high: Const[bool]) -> Any:
+    return PRODUCTS[is_high](sums, left, right)
 
 
 @inline
@@ -232,12 +239,21 @@ def sha1_block(state: Ptr[u32], data: Address) -> None:
 
 
 WIDE = "+avx2,+bmi,+bmi2,+pclmul,+aes"
-WIDEST = f"{WIDE},+avx512f,+avx512dq,+avx512bw,+avx512vl,+avx512vbmi,+vaes,+vpclmulqdq"
+WIDEST = f"{WIDE},+avx512f,+avx512dq,+avx512ifma,+avx512bw,+avx512vl,+avx512vbmi,+vaes,+vpclmulqdq"
 
 EXTENSIONS = Extensions(
     tiers=(
         tier_of(1, "", size=32, features=WIDE, is_present=has_wide),
-        tier_of(4, ".512", size=64, features=WIDEST, is_present=has_widest, look_up=look_up, part_lanes=part_lanes),
+        tier_of(
+            4,
+            ".512",
+            size=64,
+            features=WIDEST,
+            is_present=has_widest,
+            look_up=look_up,
+            add_product=add_product,
+            part_lanes=part_lanes,
+        ),
     ),
     gather_bits=gather_bits,
     scatter_bits=scatter_bits,

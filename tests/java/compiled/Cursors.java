@@ -47,6 +47,13 @@ public class Cursors {
         return sum;
     }
 
+    static long followers(Reader reader, Reader other, byte[] data, int end) {
+        int from = end, to = reader.at;
+        for (int left = 20; left > 0; left--, to += 3) data[to] += data[--from];
+        for (long i = 0, far = reader.total << 31; i < 12; i += 2, far += 4) data[(int) far + 1] ^= 1;
+        return from + to;
+    }
+
     static long segments(Reader reader, Reader other, byte[] data, int end) {
         MemorySegment memory = MEMORY.copyFrom(MemorySegment.ofArray(data)).asSlice(reader.total);
         for (long i = reader.at; i < end; i += 4) memory.set(JAVA_INT, i, memory.get(JAVA_INT, i) + 1);
@@ -94,7 +101,7 @@ public class Cursors {
 
     public static void main(String[] args) throws InterruptedException {
         int[][] cases = {{4, 0, 40}, {8, 0, 8}, {0, 0, 64}, {0, 4, 56}, {0, 0, 63}, {0, 2, 40}, {1, 0, 40}, {0, 0, 68}, {-4, 0, 9}, {0, 0, Integer.MIN_VALUE + 20}, {0, 1 << 20, 9}};
-        Loop[] loops = {Cursors::scan, Cursors::twoWriters, Cursors::branching, Cursors::buffers, Cursors::narrowed, Cursors::signed, Cursors::segments, Cursors::farEnds};
+        Loop[] loops = {Cursors::scan, Cursors::twoWriters, Cursors::branching, Cursors::buffers, Cursors::narrowed, Cursors::signed, Cursors::followers, Cursors::segments, Cursors::farEnds};
         for (Loop loop : loops) {
             for (int i = 0; i < 400; i++) attempt(loop, 0, 0, 48, false);
             for (int[] each : cases) System.out.println(attempt(loop, each[0], each[1], each[2], false) + " " + attempt(loop, each[0], each[1], each[2], true));

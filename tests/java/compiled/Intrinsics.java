@@ -184,7 +184,28 @@ public class Intrinsics {
 
     static long bigIntegers(Random random) {
         BigInteger a = big(random, 900), b = big(random, 400);
-        return mix(a.multiply(b).hashCode(), a.pow(2).hashCode(), a.modPow(big(random, 12), b.setBit(0)).hashCode());
+        BigInteger modulus = big(random, 4400).setBit(0);
+        return mix(big(random, 4400).modPow(big(random, 6), modulus).hashCode(), modulus.subtract(BigInteger.TWO).modPow(BigInteger.TEN, modulus).hashCode(),
+            a.multiply(b).hashCode(), a.pow(2).hashCode(), a.modPow(big(random, 12), b.setBit(0)).hashCode());
+    }
+
+    /** Only that a NaN stays one is specified. */
+    static long halves(Random random) {
+        long sum = 0;
+        for (int i = 0; i < 200; i++) {
+            float wide = Float.float16ToFloat((short) random.nextInt()), middle = Float.intBitsToFloat(Float.floatToIntBits(wide) + (random.nextInt(3) << 12) - random.nextInt(2));
+            float any = i % 4 == 0 ? Float.intBitsToFloat(random.nextInt()) : i % 4 == 1 ? wide / 2 : middle;
+            sum = mix(sum, Float.floatToIntBits(wide), Float.floatToIntBits(Float.float16ToFloat(Float.floatToFloat16(any))));
+        }
+        return sum;
+    }
+
+    static long casts(Random random) {
+        double[] values = new double[99];
+        for (int i = 0; i < values.length; i++) values[i] = i % 3 == 0 ? DOUBLES[random.nextInt(DOUBLES.length)] : anyLong(random) + (i & 1) * 0.5;
+        long sum = 0;
+        for (double value : values) sum += (int) value + 3 * (long) value + 5L * (int) (float) value + 7 * (long) (float) value;
+        return sum;
     }
 
     static long objects(Random random) {
@@ -224,6 +245,8 @@ public class Intrinsics {
         run("ciphers", Intrinsics::ciphers);
         run("arrays", Intrinsics::arrays);
         run("big integers", Intrinsics::bigIntegers);
+        run("halves", Intrinsics::halves);
+        run("casts", Intrinsics::casts);
         run("objects", Intrinsics::objects);
     }
 }

@@ -70,8 +70,20 @@ def convert(out: Emitter, node: Node) -> str:
     value, result = node.inputs[0], TYPES[node.kind]
     instruction = CONVERSIONS.get((value.kind, node.kind))
     if instruction is None and value.kind in FLOATS:
-        return out.call_llvm(result, "fptosi.sat", out.typed(value))
+        return truncated(out, TYPES[value.kind], out.value(value), node.kind)
     return out.emit(f"{instruction or 'sitofp'} {out.typed(value)} to {result}")
+
+
+def truncated(out: Emitter, real: str, value: str, kind: Kind) -> str:
+    """Java's cast from a float or a double. The plain conversion is poison out of range, but is not chosen there."""
+    result, operand = TYPES[kind], f"{real} {value}"
+    if out.symbols.generation.saturates_conversions or not out.is_thorough:
+        return out.call_llvm(result, "fptosi.sat", operand)
+    limit = 1 << (63 if kind is LONG else 31)
+    above = out.emit(f"select i1 {out.emit(f'fcmp ogt {operand}, -{limit}.0')}, {operand}, {real} -{limit}.0")
+    plain = out.emit(f"fptosi {real} {above} to {result}")
+    number = out.emit(f"select i1 {out.emit(f'fcmp oge {operand}, {limit}.0')}, {result} {limit - 1}, {result} {plain}")
+    return out.emit(f"select i1 {out.emit(f'fcmp uno {operand}, 0.0')}, {result} 0, {result} {number}")
 
 
 def narrow(out: Emitter, node: Node) -> str:

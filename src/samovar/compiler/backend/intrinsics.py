@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NamedTuple
 
+from samovar.compiler.backend.arithmetic import truncated
 from samovar.compiler.backend.emitter import TYPES, Emitter
 from samovar.compiler.graph import operations as op
 from samovar.compiler.graph.nodes import INT, REFERENCE, VOID, Node
@@ -19,6 +20,7 @@ class Intrinsic(NamedTuple):
     lower: Lower
     effect: Effect = Effect.NONE
     may_fail: bool = False  # `lower` gives a word. If that is DECLINED, the method must be called after all.
+    seldom_fails: bool = False
 
 
 def llvm(name: str, *extra: str) -> Intrinsic:
@@ -47,7 +49,7 @@ def rounding(out: Emitter, node: Node) -> str:
     floor = out.call_llvm(kind, "floor", out.typed(value))
     is_up = out.emit(f"fcmp oge {kind} {out.emit(f'fsub {out.typed(value)}, {floor}')}, 0.5")
     nearest = out.emit(f"fadd {kind} {floor}, {out.emit(f'select i1 {is_up}, {kind} 1.0, {kind} 0.0')}")
-    return out.call_llvm(TYPES[node.kind], "fptosi.sat", f"{kind} {nearest}")
+    return truncated(out, kind, nearest, node.kind)
 
 
 def unsigned_division(instruction: str) -> Intrinsic:
@@ -57,7 +59,7 @@ def unsigned_division(instruction: str) -> Intrinsic:
 
 
 def snippet(stand_in: StandIn) -> Intrinsic:
-    name, may_fail, extra, effect = stand_in
+    name, may_fail, extra, effect, seldom_fails = stand_in
 
     def lower(out: Emitter, node: Node) -> str:
         template = out.snippets[name]
@@ -70,7 +72,7 @@ def snippet(stand_in: StandIn) -> Intrinsic:
             return out.reference(result)
         return out.emit(f"{'zext' if template.result_type == 'i1' else 'trunc'} {template.result_type} {result} to i32")
 
-    return Intrinsic(lower, effect, may_fail)
+    return Intrinsic(lower, effect, may_fail, seldom_fails)
 
 
 def converted(out: Emitter, value: Node, kind: str) -> str:

@@ -13,6 +13,7 @@ from samovar.compiler.parser import arithmetic, memory, types, unsafe, values
 from samovar.compiler.parser.builder import Builder
 from samovar.compiler.parser.scope import Scope
 from samovar.compiler.parser.unsafe import Expansion
+from samovar.spec.intrinsics import DECLINED as DECLINED_WORD
 from samovar.spec.intrinsics import Effect
 from samovar.spec.layout import ARRAY_BASE_OFFSET, HEADER_SIZE, OBJECT_ALIGNMENT, Kind
 from samovar.spec.modifiers import ACC_ABSTRACT
@@ -39,16 +40,22 @@ def expand(scope: Scope, method: JavaMethod, arguments: list[Node]) -> Node | No
         if result is not DECLINED:
             return result
     intrinsic = MACHINE_INTRINSICS.get(method.key)
-    if intrinsic is None or intrinsic.may_fail:
+    if intrinsic is None or (
+        intrinsic.may_fail and (not intrinsic.seldom_fails or scope.has_trapped(Reason.INTRINSIC))
+    ):
         return DECLINED
     builder, kind = scope.builder, STACK_KINDS[method.result_kind]
-    if intrinsic.effect is Effect.NONE:
-        return builder.pure(op.PURE_INTRINSIC, kind, arguments.copy(), method.key)
-    result = builder.emit(OPERATIONS[intrinsic.effect], kind, arguments.copy(), method.key)
+    emit = builder.pure if intrinsic.effect is Effect.NONE else builder.emit
+    result = emit(OPERATIONS[intrinsic.effect], LONG if intrinsic.may_fail else kind, arguments.copy(), method.key)
     builder.escape(arguments)
     if intrinsic.effect is Effect.WRITES:
         builder.note_effect()
-    return None if kind is VOID else result
+    if intrinsic.may_fail:
+        succeeded = arithmetic.compare(builder, "ne", result, builder.constant(LONG, DECLINED_WORD))
+        builder.speculate(succeeded, Reason.INTRINSIC)
+    if kind is VOID or kind is result.kind:
+        return None if kind is VOID else result
+    return builder.pure(op.REINTERPRET if kind is DOUBLE else op.CONVERT, kind, [result])
 
 
 def _construct(scope: Scope, new: Node) -> Node | None:

@@ -56,11 +56,17 @@ def find_counter(body: Body, kind: Kind = INT) -> Counter | None:
         predicate, phi, limit = MIRRORED[predicate], limit, phi
     if phi not in body.header.phis or limit in body.inside:
         return None
-    strides = {_stride(phi, step) for step in phi.inputs[1:]}
-    stride = strides.pop()
-    if strides or not 0 < abs(stride) <= LARGEST_STRIDE or predicate not in TESTS[stride > 0]:
+    stride = _common_stride(phi)
+    if not stride or predicate not in TESTS[stride > 0]:
         return None
     return None if predicate == "ne" and abs(stride) > 1 else Counter(phi, stride, predicate, limit, leaving)
+
+
+def _common_stride(phi: Node) -> int:
+    """Zero unless every way round the loop adds the same small constant."""
+    strides = {_stride(phi, step) for step in phi.inputs[1:]}
+    stride = strides.pop()
+    return stride if not strides and abs(stride) <= LARGEST_STRIDE and phi.kind in (INT, LONG) else 0
 
 
 def _stride(phi: Node, step: Node) -> int:
@@ -75,6 +81,11 @@ class Predicates:
         self.body = body
         self.counter = counter
         self.conditions: list[Node] = []
+        # The header's other phis that move in step with the counter, and by how much for each unit of it.
+        strides = {phi: _common_stride(phi) for phi in body.header.phis if phi is not counter.phi}
+        self.followers = {
+            phi: step // counter.stride for phi, step in strides.items() if step and not step % counter.stride
+        }
         phi, stride, predicate, limit, _ = counter
         self.first = self._widened(phi.inputs[0])
         reach = 0 if predicate in ("sle", "sge") else -1 if stride > 0 else 1
@@ -152,7 +163,7 @@ class Predicates:
         if not is_checked:
             self._require_int(self._at(term, self.first))
             self._require_int(self._at(term, self.last))
-        if not any(operand in self.body.header.nodes for operand in term.inputs):
+        if term not in self.followers and not any(operand in self.body.header.nodes for operand in term.inputs):
             term.data = True
             for operand in term.inputs:
                 self._rule_out_wrapping(operand)
@@ -162,7 +173,7 @@ class Predicates:
 
     def _is_linear(self, node: Node, depth: int) -> bool:
         phi, inside = self.counter.phi, self.body.inside
-        if node is phi or node not in inside:
+        if node is phi or node not in inside or node in self.followers:
             return True
         if node.operation is op.ADD or node.operation is op.SUBTRACT:
             return depth > 0 and all(self._is_linear(term, depth - 1) for term in node.inputs)
@@ -182,6 +193,10 @@ class Predicates:
             return count
         if index not in self.body.inside:
             return self._widened(index)
+        if index in self.followers:
+            distance = self._long(op.SUBTRACT, count, self.first)
+            moved = self._long(op.MULTIPLY, distance, self.body.constant(LONG, self.followers[index]))
+            return self._long(op.ADD, self._widened(index.inputs[0]), moved)
         if index.operation is op.CONVERT:
             self._require_int(converted := self._at(index.inputs[0], count))
             return converted

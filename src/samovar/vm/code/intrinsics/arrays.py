@@ -105,32 +105,39 @@ def hasher(kind: type[int]) -> Callable[[Ref, int, int, int], int]:
             code *= HASH_STEP
         return code + (sums * vector(i32, *HASH_WEIGHTS)).sum()
 
-    hash_blocks.__qualname__ = f"hash_{kind.__name__}_blocks"
-    return kernel(hash_blocks)
+    @noinline
+    def hash_range(array: Ref, start: int, count: int, code: int) -> int:
+        if not holds(array, kind, start, count):
+            return DECLINED
+        values, end = elements(kind, array), start + count
+        if count >= LONG_RUN:
+            code = hash_long(array, start, end - count % HASH_LANES, code)
+            start = end - count % HASH_LANES
+        while start + 4 <= end:  # Only the last sum waits for the step before.
+            pairs = values[start] * HASH_FACTOR + values[start + 1], values[start + 2] * HASH_FACTOR + values[start + 3]
+            code = code * HASH_FACTOR**4 + (pairs[0] * HASH_FACTOR**2 + pairs[1])
+            start += 4
+        while start < end:
+            code = code * HASH_FACTOR + values[start]
+            start += 1
+        return i32(code)
+
+    hash_blocks.__qualname__, hash_range.__qualname__ = f"hash_{kind.__name__}_blocks", f"hash_{kind.__name__}_range"
+    hash_long = kernel(hash_blocks)
+    return hash_range
 
 
 # Booleans stand for unsigned bytes, and chars may lie in an array of bytes.
 HASHED = ((Kind.BOOLEAN, u8), (Kind.BYTE, i8), (Kind.CHAR, u16), (Kind.SHORT, i16), (Kind.INT, i32))
-HASHERS = tuple((kind, element, hasher(element)) for kind, element in HASHED)
-
-
-@noinline
-def hash_range(array: Ref, start: int, count: int, code: int, kind: int) -> int:
-    for known, element, hash_blocks in HASHERS:
-        if kind == known and holds(array, element, start, count):
-            end = start + count
-            if count >= LONG_RUN:
-                code = hash_blocks(array, start, end - count % HASH_LANES, code)
-                start = end - count % HASH_LANES
-            for position in range(start, end):
-                code = code * HASH_FACTOR + elements(element, array)[position]
-            return i32(code)
-    return DECLINED
+HASHERS = tuple((kind, hasher(element)) for kind, element in HASHED)
 
 
 @snippet
 def hash_array(array: Ref, start: i32, count: i32, initial: i32, kind: i32) -> int:
-    return hash_range(array, start, count, initial, kind)
+    for known, hash_range in HASHERS:
+        if kind == known:
+            return hash_range(array, start, count, initial)
+    return DECLINED
 
 
 @snippet

@@ -20,14 +20,17 @@ from samovar.lowlevel import (
     u32,
     u64,
 )
+from samovar.spec.intrinsics import DECLINED
+from samovar.vm.code.intrinsics.montgomery import reduce_by_vectors
 from samovar.vm.code.intrinsics.wide import kernel
 from samovar.vm.heap.access import elements
 
 
 @inline
 def limbs_of(magnitude: Ref, length: int) -> Ptr[u64]:
+    """A limb of zero follows them."""
     ints = elements(u32, magnitude)
-    limbs = scratch_array(u64, length + 1 >> 1)
+    limbs = scratch_array(u64, length + 3 >> 1)
     for index in range(length >> 1):
         limbs[index] = u64(ints[length - 2 - 2 * index]) << 32 | u64(ints[length - 1 - 2 * index])
     if length & 1:
@@ -130,27 +133,38 @@ def multiply_into(left: Ref, left_length: int, right: Ref, right_length: int, re
     return result
 
 
+@inline
+def reduce_by_columns(
+    left: Ptr[u64], right: Ptr[u64], divisor: Ptr[u64], count: int, inverse: u64, limbs: Ptr[u64]
+) -> None:
+    """`limbs` takes the multiplier, and then the result."""
+    column = empty_column()
+    for place in range(2 * count):
+        start = max(0, place - count + 1)
+        if left == right:
+            column = column.plus_square(left, place, start)
+        else:
+            column = column.plus_products(left, right, place, start, min(place + 1, count))
+        column = column.plus_products(limbs, divisor, place, start, min(place, count))
+        limbs[place] = column.low
+        if place < count:
+            limbs[place] *= inverse
+            column = column.plus_product(limbs[place], divisor[0])
+        column = column.carry()
+    limbs[2 * count] = column.low
+
+
 @kernel
 def multiply_reduced(left: Ref, right: Ref, modulus: Ref, length: int, inverse: int, result: Ref) -> Ref:
     """Montgomery's product: add the multiple of the modulus that clears the low half, and keep the high half."""
     with scratch_scope():
         count, left_limbs, divisor = length >> 1, limbs_of(left, length), limbs_of(modulus, length)
         right_limbs = left_limbs if left == right else limbs_of(right, length)
-        limbs = scratch_array(u64, 2 * count)  # The multiplier, then the result.
-        column = empty_column()
-        for place in range(2 * count):
-            start = max(0, place - count + 1)
-            if left == right:
-                column = column.plus_square(left_limbs, place, start)
-            else:
-                column = column.plus_products(left_limbs, right_limbs, place, start, min(place + 1, count))
-            column = column.plus_products(limbs, divisor, place, start, min(place, count))
-            limbs[place] = column.low
-            if place < count:
-                limbs[place] *= u64(inverse)
-                column = column.plus_product(limbs[place], divisor[0])
-            column = column.carry()
-        remainder, overflow = limbs + count, column.low
+        limbs = scratch_array(u64, 2 * count + 2)
+        remainder = limbs + count
+        if reduce_by_vectors(left_limbs, right_limbs, divisor, count, u64(inverse), remainder) == DECLINED:
+            reduce_by_columns(left_limbs, right_limbs, divisor, count, u64(inverse), limbs)
+        overflow = remainder[count]
         while overflow != 0 or not is_less(remainder, divisor, count):
             overflow -= subtract(remainder, divisor, count)
         store_limbs(remainder, result, length)

@@ -19,7 +19,7 @@ from samovar.vm.code.intrinsics import (
     sorting,
     strings,
 )
-from samovar.vm.natives.entry import named_after, types_of, word_reader
+from samovar.vm.natives.entry import WORD_WRITERS, named_after, types_of, word_reader
 from samovar.vm.values import word_of
 
 MODULES = (arrays, base64, big_integers, bits, chacha, checksums, ciphers, digests, keccak, reals, sorting, strings)
@@ -39,11 +39,12 @@ def kernel(key: str, stand_in: StandIn) -> Kernel:
     function, extra = SNIPPETS[stand_in.snippet], stand_in.extra
     parameters, result = types_of(function)
     readers = tuple(word_reader(kind) for kind in parameters[: len(parameters) - len(extra)])
+    write: Callable[..., u64] = WORD_WRITERS.get(result, word_of)
     returns_value = result is not None
 
     def run(words: Ptr[u64]) -> u64:
         if returns_value:
-            return word_of(function(*[read(words[at]) for at, read in enumerate(readers)], *extra))
+            return write(function(*[read(words[at]) for at, read in enumerate(readers)], *extra))
         function(*[read(words[at]) for at, read in enumerate(readers)])
         return u64(0)
 

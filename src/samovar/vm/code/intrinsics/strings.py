@@ -64,6 +64,25 @@ def compare_utf16(left: Ref, right: Ref) -> int:
     return compare_as(u16, left, right)
 
 
+@noinline
+def compare_narrow_to_wide(left: Ref, right: Ref) -> int:
+    narrow, wide = elements(u8, left), elements(u16, right)
+    position, count = 0, min(array_length(left), array_length(right) // size_of(u16))
+    while position + BLOCK <= count:
+        if load_vector(narrow + position, BLOCK).convert(u16).unequal_lanes(load_vector(wide + position, BLOCK)) != 0:
+            break
+        position += BLOCK
+    for rest in range(position, count):
+        if narrow[rest] != wide[rest]:
+            return narrow[rest] - wide[rest]
+    return array_length(left) - array_length(right) // size_of(u16)
+
+
+@snippet
+def compare_mixed(left: Ref, right: Ref) -> int:
+    return compare_narrow_to_wide(left, right)
+
+
 @snippet
 def index_of_utf16_char(value: Ref, char: i32, start: i32, end: i32) -> int:
     if char != u16(char) or not holds(value, u16, start, end - start):
