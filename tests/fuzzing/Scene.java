@@ -37,7 +37,7 @@ class Scene {
     static final VarHandle BIG_LONG = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
     static final VarHandle INTS = MethodHandles.arrayElementVarHandle(int[].class);
     static final ByteBuffer OUTSIDE = ByteBuffer.allocateDirect(SIZE);
-    static final ValueLayout.OfInt ALIGNED = ValueLayout.JAVA_INT, UNALIGNED = ValueLayout.JAVA_INT_UNALIGNED;
+    static final ValueLayout.OfInt ALIGNED = ValueLayout.JAVA_INT, UNALIGNED = ValueLayout.JAVA_INT_UNALIGNED.withOrder(ByteOrder.LITTLE_ENDIAN);
     static final MutableCallSite KNOB = new MutableCallSite(MethodHandles.constant(int.class, 0));
     static final MethodHandle READ_KNOB = KNOB.dynamicInvoker();
     static final MethodHandle[] SETTINGS = {KNOB.getTarget(), MethodHandles.constant(int.class, 5)};
@@ -45,7 +45,7 @@ class Scene {
     static byte[] bytes, otherBytes; static char[] chars; static short[] shorts; static int[] ints, otherInts;
     static long[] longs; static float[] floats; static double[] doubles; static int[][] grid;
     static Object[] things; static Shape[] shapes; static Small[] smalls; static Span[] spans; static Held[] helds;
-    static ByteBuffer buffer; static MemorySegment segment; static String text;
+    static ByteBuffer buffer; static MemorySegment ofInts, ofBytes; static String text;
     static Box kept; static int shared, round; static volatile long flag; static boolean late; static Object garbage;
 
     static int knob() {
@@ -74,7 +74,8 @@ class Scene {
                       : new Shape[] {new Square(), new Square(), new Square(), new Dot()};
         OUTSIDE.clear().put(0, bytes);
         buffer = late && round % 4 == 1 ? OUTSIDE : ByteBuffer.wrap(bytes);
-        segment = !late || round % 4 > 1 ? MemorySegment.ofArray(ints) : MemorySegment.ofBuffer(round % 4 == 1 ? OUTSIDE : buffer);
+        ofInts = MemorySegment.ofArray(ints).asSlice(late && round % 9 == 0 ? 2 : 4);
+        ofBytes = MemorySegment.ofBuffer(buffer);
         text = late && round % 3 == 1 ? "\u03a4he quick brown \ud83e\udd8a jumps over a dog" : "The quick brown fox jumps over the lazy dog";
         kept = new Box(1, 2); shared = round; flag = 0;
         smalls = new Small[4]; spans = new Span[4]; helds = new Held[4];
