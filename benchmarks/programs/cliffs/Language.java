@@ -100,6 +100,17 @@ public class Language {
             }
             return sum;
         });
+        Bench.run("kept exceptions", () -> {
+            var failures = new ArrayList<Exception>();
+            for (int i = 0; i < 2000; i++) {
+                try {
+                    numbers[2] = 1 + numbers[i % 4] / 9;
+                } catch (IndexOutOfBoundsException e) {
+                    failures.add(e);
+                }
+            }
+            return failures.size();
+        });
         Bench.run("deep throws", () -> {
             long sum = 0;
             for (int i = 0; i < 300; i++) {
@@ -193,6 +204,22 @@ public class Language {
         });
     }
 
+    static void loops() {
+        double[] reals = new Random(1).doubles(1 << 14).toArray();
+        int[] numbers = new int[reals.length];
+        Bench.run("casts", () -> {
+            for (int i = 0; i < reals.length; i++) numbers[i] = (int) (reals[i] * 1e10);
+            return numbers[9];
+        });
+        Bench.run("odd loops", () -> {
+            long sum = 0;
+            int at = 0;
+            do sum += numbers[at] >> 3; while (++at < numbers.length);
+            for (int left = 0, right = 2 * (numbers.length / 3); left < right; left++, right--) sum += numbers[left] ^ numbers[right];
+            return sum;
+        });
+    }
+
     public static void main(String[] args) throws Exception {
         Bench.once("one long loop", () -> {
             long hash = 0;
@@ -202,5 +229,6 @@ public class Language {
         calls();
         exceptions();
         data();
+        loops();
     }
 }

@@ -48,6 +48,11 @@ public class Library {
             for (int i = 0; i < 1000; i++) sum += String.format("%5d %s %.2f %x", i, "tea", i / 7.0, i).length();
             return sum;
         });
+        Bench.run("builders", () -> {
+            long sum = 0;
+            for (int i = 0; i < 10_000; i++) sum += new StringBuilder().append("key").append(i).append('=').append("a value of some length").toString().length();
+            return sum;
+        });
         Bench.run("numbers as text", () -> {
             long sum = 0;
             for (int i = 0; i < 5000; i++) sum += Long.parseLong("1" + i * 7919L) + (long) Double.parseDouble(Double.toString(i / 7.0));

@@ -27,7 +27,7 @@ def sink_allocations(graph: Graph) -> None:
         homes = {node: block for block in graph.blocks for node in block.nodes if node.state and is_candidate(node)}
         escapes = _find_escapes(graph, homes)
         hopeful = [node for node in escapes if escapes[node] and homes[node] not in escapes[node]]
-        sinker = Sinker(graph) if hopeful else None
+        sinker = Sinker(graph, hopeful) if hopeful else None
         if sinker is None or not sum(sinker.sink(node, homes[node], escapes[node]) for node in hopeful):
             return
         remove_allocations(graph)
@@ -66,9 +66,12 @@ def _reach(starts: Iterable[Block], neighbours: Callable[[Block], list[Block]], 
 
 
 class Sinker:
-    def __init__(self, graph: Graph) -> None:
+    def __init__(self, graph: Graph, allocations: list[Node]) -> None:
         self.graph = graph
         self.states = States()
+        self.users: dict[Node, set[Block]] = {allocation: set() for allocation in allocations}
+        for block in graph.blocks:
+            self._note_uses(block, (*block.nodes, block.end))
         # From the entry down to the block itself. Loop edges change nothing, unless the loop is irreducible.
         self.dominators: dict[Block, list[Block]] = {}
         self.is_reducible = True
@@ -81,7 +84,7 @@ class Sinker:
     def sink(self, allocation: Node, home: Block, escapes: Iterable[Block]) -> bool:
         if not self.is_reducible:
             return False
-        users = {block for block in self.graph.blocks if self._uses(block, allocation)}
+        users = self.users[allocation]
         starts: dict[Block, None] = {}
         for block in escapes:
             below_home = self.dominators[block][len(self.dominators[home]) :]
@@ -99,11 +102,12 @@ class Sinker:
             self._copy(allocation, start, nodes)
         return True
 
-    def _uses(self, block: Block, allocation: Node) -> bool:
-        for node in (*block.nodes, block.end):
-            if allocation in node.inputs or (node.state and allocation in self.states.needs(node.state).values):
-                return True
-        return any(phi.inputs[position] is allocation for phi, position in _phis_after(block))
+    def _note_uses(self, block: Block, nodes: Iterable[Node]) -> None:
+        used = {phi.inputs[position] for phi, position in _phis_after(block)}
+        for node in nodes:
+            used.update(node.inputs, self.states.needs(node.state).references if node.state else ())
+        for allocation in used & self.users.keys():
+            self.users[allocation].add(block)
 
     def _holds_all_later(self, start: Block, home: Block, users: set[Block]) -> bool:
         """Whether, until the next allocation, the block runs once and dominates every use that can follow it."""
@@ -140,6 +144,7 @@ class Sinker:
         if any(node.operation is op.FENCE for node in own):
             made.append(graph.new_node(op.FENCE, VOID, [copy], Ordering.RELEASE))
         start.nodes[:0] = made
+        self._note_uses(start, made)
 
 
 def _phis_after(block: Block) -> list[tuple[Node, int]]:
