@@ -22,6 +22,7 @@ DEOPTIMIZE_EVERY = flag(
 )
 COMPILE_THE_WORLD = flag("CompileTheWorld", False, "With -Xbatch, compile each method of the boot loader at exit.")
 MICROS_PER_MILLISECOND = 1000
+LONGEST_MILLIS = 1_000_000
 
 
 def start_deoptimizing() -> None:
@@ -34,7 +35,7 @@ def deoptimize_at_random() -> None:
     while True:
         dice = combine(dice, 1)
         with blocked():
-            libc.usleep(dice % (2 * DEOPTIMIZE_EVERY.value * MICROS_PER_MILLISECOND))
+            libc.usleep(dice % (2 * min(DEOPTIMIZE_EVERY.value, LONGEST_MILLIS) * MICROS_PER_MILLISECOND))
         with dependencies.lock, stopped_world(), local(List[CompiledCode]) as running:
             for thread in all_threads():
                 for activation in stacked_activations(thread):
