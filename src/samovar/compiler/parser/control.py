@@ -145,7 +145,7 @@ def branch_on_type(scope: Scope, jump: Instruction, test: Callable[[], Node]) ->
     otherwise = scope.span.end if jumps_if_instance else jump.operand
     is_null = types.is_null(builder, value)
     if is_null is not builder.false:
-        rest = None if is_null is builder.true else builder.branch(is_null, types.NULL_PROBABILITY)
+        rest = None if is_null is builder.true else builder.branch(is_null, types.null_probability(builder))
         scope.go_to(otherwise, scope.stack[:-1])
         if rest is None:
             return

@@ -10,9 +10,11 @@ from samovar.compiler.parser.arithmetic import compare, convert, decided
 from samovar.compiler.parser.builder import Builder
 from samovar.compiler.parser.checks import check
 from samovar.compiler.parser.merging import Choice
+from samovar.compiler.profile import ENOUGH_SAMPLES
+from samovar.spec.opcodes import Op
 from samovar.spec.traps import Reason
 
-NULL_PROBABILITY = 0.2
+NULL_PROBABILITY = 0.2  # Where the profile does not say.
 
 
 def declare(value: Node, klass: JavaClass | None) -> Node:
@@ -24,6 +26,15 @@ def declare(value: Node, klass: JavaClass | None) -> Node:
 
 def is_null(builder: Builder, value: Node) -> Node:
     return compare(builder, "eq", value, builder.null)
+
+
+def null_probability(builder: Builder) -> float:
+    """Of the operand of the current instruction, if that tests a type."""
+    scope = builder.scope
+    seen = scope.profile.types(scope.instruction.bci)
+    samples = seen.total + seen.nulls
+    is_measured = samples >= ENOUGH_SAMPLES and scope.instruction.opcode in (Op.INSTANCEOF, Op.CHECKCAST)
+    return (seen.nulls + 0.5) / (samples + 1) if is_measured else NULL_PROBABILITY
 
 
 def check_not_null(builder: Builder, value: Node) -> None:
@@ -89,7 +100,7 @@ def instance_of(builder: Builder, value: Node, klass: JavaClass) -> Node:
     if known_outcome(builder, value, klass) is builder.false:
         return builder.zero
     choice = Choice(builder)
-    choice.when(is_null(builder, value), NULL_PROBABILITY, lambda: builder.zero)
+    choice.when(is_null(builder, value), null_probability(builder), lambda: builder.zero)
     result = choice.otherwise(lambda: convert(builder, has_type(builder, value, klass), INT))
     assert result is not None
     return result
@@ -102,6 +113,6 @@ def cast(
     if known_outcome(builder, value, klass) is builder.true:
         return
     choice = Choice(builder)
-    choice.when(is_null(builder, value), NULL_PROBABILITY, lambda: None)
+    choice.when(is_null(builder, value), null_probability(builder), lambda: None)
     choice.otherwise(lambda: require(builder, has_type(builder, value, klass), Reason.CAST))
     builder.refine(value, klass, exact=False)
