@@ -9,7 +9,7 @@ import pytest
 
 from benchmarks.compiling import build_library, compile_java
 from benchmarks.foreign import foreign_jdk
-from benchmarks.workloads import PROGRAMS, Prepared, find_workloads
+from benchmarks.workloads import PROGRAM_GROUPS, PROGRAMS, Prepared, find_workloads
 from samovar.cli.ir.testing import run_tests
 from samovar.spec.versions import ANNOTATIONS_JAR
 from tests.support.foreign import FOREIGN_NAMES, HOST, emulated_or_skip, vm_or_skip
@@ -17,6 +17,7 @@ from tests.support.programs import JAVA_TESTS, Program, difference, expected_out
 from tests.values.test_value_classes import STRESS
 
 TESTS = Path(__file__).parent.parent
+HOST_ONLY = ("Jni", "Foreign", *PROGRAM_GROUPS["cliffs"])  # They need the host's C, or take too long.
 SLOWEST_SECONDS = 900
 each_target = pytest.mark.parametrize("name", FOREIGN_NAMES)
 slow = pytest.mark.long
@@ -129,7 +130,7 @@ def test_flat_stores_under_collector_stress(name, hotspot, program, output):
 
 @slow
 @each_target
-@pytest.mark.parametrize("workload", [*PROGRAMS, "jython"])
+@pytest.mark.parametrize("workload", [*(name for name in PROGRAMS if name not in HOST_ONLY), "jython"])
 def test_workload_gives_hotspots_output(name, hotspot, workload, tmp_path):
     vm, counters, flags = vm_or_skip(name), tmp_path / "counters.json", ["-Dseconds=0", "-Dleaves=10000"]
     with Prepared(find_workloads(workload)[0], hotspot.home) as prepared:

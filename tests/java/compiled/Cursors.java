@@ -56,8 +56,8 @@ public class Cursors {
 
     static long segments(Reader reader, Reader other, byte[] data, int end) {
         MemorySegment memory = MEMORY.copyFrom(MemorySegment.ofArray(data)).asSlice(reader.total);
-        for (long i = reader.at; i < end; i += 4) memory.set(JAVA_INT, i, memory.get(JAVA_INT, i) + 1);
-        for (int i = reader.at; i < end / 2; i++) other.total += memory.getAtIndex(JAVA_SHORT, i);
+        for (long i = reader.at; i < end; i += 4) memory.set(INT, i, memory.get(INT, i) + 1);
+        for (int i = reader.at; i < end / 2; i++) other.total += memory.getAtIndex(SHORT, i);
         return other.total;
     }
 
@@ -80,6 +80,8 @@ public class Cursors {
         return sum;
     }
 
+    static final OfInt INT = JAVA_INT.withOrder(ByteOrder.LITTLE_ENDIAN);
+    static final OfShort SHORT = JAVA_SHORT.withOrder(ByteOrder.BIG_ENDIAN);
     static final MemorySegment MEMORY = Arena.global().allocate(64, 8);
 
     interface Loop { long run(Reader reader, Reader other, byte[] data, int end); }
@@ -96,7 +98,7 @@ public class Cursors {
         } catch (RuntimeException e) {
             outcome = e.getClass().getName();
         }
-        return outcome + " " + sum(reader.at, other.at, Arrays.hashCode(data), (int) reader.total) + " " + Arrays.hashCode(MEMORY.toArray(JAVA_LONG));
+        return outcome + " " + sum(reader.at, other.at, Arrays.hashCode(data), (int) reader.total) + " " + Arrays.hashCode(MEMORY.toArray(JAVA_BYTE));
     }
 
     public static void main(String[] args) throws InterruptedException {

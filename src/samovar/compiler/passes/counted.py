@@ -16,7 +16,7 @@ from samovar.compiler.graph.operations import Operation
 from samovar.compiler.parser.arithmetic import FULL_RANGES, MIRRORED, OPPOSITES
 from samovar.compiler.passes.bodies import Body
 from samovar.compiler.passes.cleanup import order_blocks
-from samovar.spec.layout import Kind
+from samovar.compiler.passes.states import StateMapper
 
 STRIP_LENGTH = 1 << 14
 LEAST_TRIPS = 6  # On average, for strips to pay.
@@ -28,38 +28,61 @@ SIGNED_ORDERS = ("slt", "sle", "sgt", "sge")
 
 
 class Counter(NamedTuple):
-    """The loop goes on while `phi predicate limit`, which its header tests."""
+    """The loop goes on while `phi predicate limit`. Its header tests that, or else its end tests the next value."""
 
     phi: Node
     stride: int
     predicate: str
     limit: Node
+    test: Block
     exit: Block
+    is_tested_last: bool
 
     @property
     def may_overflow(self) -> bool:
-        return abs(self.stride) > 1 or self.predicate not in ("slt", "sgt")
+        return abs(self.stride) > 1 or self.predicate not in ("slt", "sgt") or self.is_tested_last
 
 
-def find_counter(body: Body, kind: Kind = INT) -> Counter | None:
-    end, successors = body.header.end, body.header.successors
+def find_counter(body: Body) -> Counter | None:
+    counter = _counter_tested_in(body, body.header, {phi: phi for phi in body.header.phis})
+    latch = body.latches[0]
+    if counter is None and len(body.latches) == len(latch.predecessors) == 1 and not latch.nodes:
+        return _counter_tested_in(body, latch.predecessors[0], {phi.inputs[1]: phi for phi in body.header.phis})
+    return counter
+
+
+def _counter_tested_in(body: Body, block: Block, phis: dict[Node, Node]) -> Counter | None:
+    """`phis` has the phi for each value that the block might test."""
+    end, successors = block.end, block.successors
     if end.operation is not op.BRANCH or end.inputs[0].operation is not op.COMPARE:
         return None
     test = end.inputs[0]
-    phi, limit = test.inputs
-    if phi.kind is not kind or (successors[0] in body.members) == (successors[1] in body.members):
+    tested, limit = test.inputs
+    if tested.kind not in (INT, LONG) or (successors[0] in body.members) == (successors[1] in body.members):
         return None
     predicate, leaving = (
         (test.data, successors[1]) if successors[0] in body.members else (OPPOSITES[test.data], successors[0])
     )
     if limit in body.inside:
-        predicate, phi, limit = MIRRORED[predicate], limit, phi
-    if phi not in body.header.phis or limit in body.inside:
+        predicate, tested, limit = MIRRORED[predicate], limit, tested
+    phi = phis.get(tested)
+    stride = _common_stride(phi) if phi else 0
+    if phi is None or not stride or predicate not in TESTS[stride > 0] or (predicate == "ne" and abs(stride) > 1):
         return None
-    stride = _common_stride(phi)
-    if not stride or predicate not in TESTS[stride > 0]:
-        return None
-    return None if predicate == "ne" and abs(stride) > 1 else Counter(phi, stride, predicate, limit, leaving)
+    if limit in body.inside:
+        is_converging = tested is phi and limit in body.header.phis and _common_stride(limit) == -stride
+        if not is_converging or phi.kind is LONG or (stride, predicate) not in ((1, "slt"), (-1, "sgt")):
+            return None
+        limit = _meeting_point(body, phi, limit, stride)
+    return Counter(phi, stride, predicate, limit, block, leaving, tested is not phi)
+
+
+def _meeting_point(body: Body, phi: Node, other: Node, stride: int) -> Node:
+    """Where a counter stops if another comes towards it as fast: their mean, rounded away from its start."""
+    total = body.constant(LONG, int(stride > 0))
+    for each in (phi, other):
+        total = body.before(op.ADD, LONG, body.before(op.CONVERT, LONG, each.inputs[0]), total)
+    return body.before(op.CONVERT, INT, body.before(op.SHIFT_RIGHT, LONG, total, body.constant(INT, 1)))
 
 
 def _common_stride(phi: Node) -> int:
@@ -81,12 +104,15 @@ class Predicates:
         self.body = body
         self.counter = counter
         self.conditions: list[Node] = []
+        self.past_limit = (
+            set() if counter.is_tested_last else set(body.header.nodes)
+        )  # These run once more than others.
         # The header's other phis that move in step with the counter, and by how much for each unit of it.
         strides = {phi: _common_stride(phi) for phi in body.header.phis if phi is not counter.phi}
         self.followers = {
             phi: step // counter.stride for phi, step in strides.items() if step and not step % counter.stride
         }
-        phi, stride, predicate, limit, _ = counter
+        phi, stride, predicate, limit, *_ = counter
         self.first = self._widened(phi.inputs[0])
         reach = 0 if predicate in ("sle", "sge") else -1 if stride > 0 else 1
         self.last = self._long(op.ADD, self._widened(limit), body.constant(LONG, reach))
@@ -98,7 +124,7 @@ class Predicates:
 
     def hoist(self) -> None:
         body, counter = self.body, self.counter
-        for block in body.blocks[1:]:
+        for block in body.blocks[0 if counter.is_tested_last else 1 :]:
             if block in body.always_run:
                 block.nodes = [
                     node for node in block.nodes if node.operation is not op.GUARD or not self._covers(node.inputs[0])
@@ -117,12 +143,16 @@ class Predicates:
         elif counter.may_overflow:
             self._require_int(self._long(op.ADD, self.last, body.constant(LONG, counter.stride)))
         for step in counter.phi.inputs[1:]:
-            if step not in body.header.nodes:
+            if step not in self.past_limit:
                 step.data = True  # It does not wrap.
+        if counter.is_tested_last:
+            self.conditions.append(self._compare(counter.predicate, counter.phi.inputs[0], counter.limit))
         if self.conditions:
-            is_skipped = self._compare(OPPOSITES[counter.predicate], counter.phi.inputs[0], counter.limit)
             holds = reduce(lambda left, right: body.before(op.AND, CONDITION, left, right), self.conditions)
-            body.require(body.before(op.OR, CONDITION, is_skipped, holds))
+            if not counter.is_tested_last:
+                is_skipped = self._compare(OPPOSITES[counter.predicate], counter.phi.inputs[0], counter.limit)
+                holds = body.before(op.OR, CONDITION, is_skipped, holds)
+            body.require(holds)
 
     def _covers(self, condition: Node) -> bool:
         if condition.operation is not op.COMPARE or condition.inputs[0].kind not in (INT, LONG):
@@ -157,13 +187,13 @@ class Predicates:
         return True
 
     def _rule_out_wrapping(self, term: Node, is_checked: bool = False) -> None:
-        """Mark an index's arithmetic, which lets LLVM see addresses as linear. The header also runs past the limit."""
-        if term is self.counter.phi or term not in self.body.inside or term in self.body.header.nodes:
+        """Mark an index's arithmetic, which lets LLVM see addresses as linear."""
+        if term is self.counter.phi or term not in self.body.inside or term in self.past_limit:
             return
         if not is_checked:
             self._require_int(self._at(term, self.first))
             self._require_int(self._at(term, self.last))
-        if term not in self.followers and not any(operand in self.body.header.nodes for operand in term.inputs):
+        if term not in self.followers and self.past_limit.isdisjoint(term.inputs):
             term.data = True
             for operand in term.inputs:
                 self._rule_out_wrapping(operand)
@@ -230,17 +260,18 @@ def move_poll_out(body: Body, counter: Counter) -> None:
         body.has_safepoints = False
         return
     is_repeatable = all(node.operation.removable or node.operation is op.GUARD for node in header.nodes[1:])
-    if is_repeatable and header.frequency >= LEAST_TRIPS * body.preheader.frequency:
+    if (is_repeatable or counter.is_tested_last) and header.frequency >= LEAST_TRIPS * body.preheader.frequency:
         _run_in_strips(body, counter)
         body.has_safepoints = False
 
 
 def _run_in_strips(body: Body, counter: Counter) -> None:
-    """The header now tests for the strip's end. There the real test is made, and a poll before the next strip."""
+    """The loop now tests for the strip's end. There the real test is made, and a poll before the next strip."""
     graph, header, preheader = body.graph, body.header, body.preheader
     outer, check, again = (graph.new_block(preheader.frequency * share) for share in (1, 1, 1 / STRIP_LENGTH))
+    at_test = {phi: phi.inputs[1] if counter.is_tested_last else phi for phi in header.phis}
     for phi in header.phis:
-        outer.phis.append(graph.new_node(op.PHI, phi.kind, [phi.inputs[0], phi]))
+        outer.phis.append(graph.new_node(op.PHI, phi.kind, [phi.inputs[0], at_test[phi]]))
         phi.inputs[0] = outer.phis[-1]
     body.enter_through(outer)
     rises = counter.stride > 0
@@ -253,20 +284,23 @@ def _run_in_strips(body: Body, counter: Counter) -> None:
     ]
     strip_limit = body.before(op.SELECT, kind, body.before(op.AND, CONDITION, *in_order), stop, counter.limit)
 
-    staying = next(block for block in header.successors if block is not counter.exit)
+    staying = next(block for block in counter.test.successors if block is not counter.exit)
     stay_probability = 1 - preheader.frequency / header.frequency
-    again.nodes.append(header.nodes.pop(0))
+    poll = header.nodes.pop(0)
+    assert poll.state is not None
+    state = StateMapper(lambda value: at_test.get(value, value)).state(poll.state)
+    again.nodes.append(graph.new_node(op.POLL, VOID, [], None, state))
     for block, bound, probability in (
-        (header, strip_limit, stay_probability),
+        (counter.test, strip_limit, stay_probability),
         (check, counter.limit, 1 / STRIP_LENGTH),
     ):
-        block.nodes.append(graph.new_node(op.COMPARE, CONDITION, [counter.phi, bound], predicate))
+        block.nodes.append(graph.new_node(op.COMPARE, CONDITION, [at_test[counter.phi], bound], predicate))
         block.end = graph.new_node(op.BRANCH, VOID, [block.nodes[-1]], probability)
     outer.end, again.end = graph.new_node(op.JUMP, VOID, []), graph.new_node(op.JUMP, VOID, [])
     preheader.successors = [outer]
     outer.predecessors, outer.successors = [preheader, again], [header]
-    header.predecessors[0], header.successors = outer, [staying, check]
-    check.predecessors, check.successors = [header], [again, counter.exit]
+    header.predecessors[0], counter.test.successors = outer, [staying, check]
+    check.predecessors, check.successors = [counter.test], [again, counter.exit]
     again.predecessors, again.successors = [check], [outer]
     counter.exit.predecessors = [check]
     order_blocks(graph)

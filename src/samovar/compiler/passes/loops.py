@@ -1,6 +1,6 @@
 """Optimizes each loop, inner ones first, so that what leaves one can leave the next."""
 
-from samovar.compiler.graph.nodes import LONG, Graph
+from samovar.compiler.graph.nodes import Graph
 from samovar.compiler.passes.bodies import Body
 from samovar.compiler.passes.cleanup import clean_up
 from samovar.compiler.passes.counted import Predicates, find_counter, move_poll_out
@@ -17,7 +17,7 @@ def optimize_loops(graph: Graph) -> None:
         if replacements := carry_cursors(body, hoist_invariants(body)):
             clean_up(graph, replacements)
             body = Body(graph, loop)
-        counter = find_counter(body) or find_counter(body, LONG)
+        counter = find_counter(body)
         if counter is not None and body.may_speculate:
             Predicates(body, counter).hoist()
         if counter is not None and (body.may_speculate or not counter.may_overflow):

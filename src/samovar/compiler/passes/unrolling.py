@@ -40,7 +40,8 @@ def _is_candidate(loop: Loop) -> bool:
 
 def _count_trips(counter: Counter) -> int | None:
     start, limit = counter.phi.inputs[0], counter.limit
-    if start.operation is op.CONSTANT and limit.operation is op.CONSTANT:
+    is_plain = counter.phi.kind is INT and not counter.is_tested_last
+    if is_plain and start.operation is limit.operation is op.CONSTANT:
         for trips in range(MOST_TRIPS + 1):
             if not TESTS[counter.predicate](wrapped(start.data + trips * counter.stride, WIDTHS[INT]), limit.data):
                 return trips

@@ -138,11 +138,27 @@ class ReferenceMap(Struct):
     words: Annotated[Ptr[u16], Length(0)]
 
 
+class Resumption(Struct):
+    """How a frame lies at one bytecode, for deoptimization and for entering a compiled loop."""
+
+    next: Resumption | None
+    bci: int
+    pc: Instruction  # What the frame shows while the bytecode is under way.
+    before: Instruction
+    after: Instruction
+    result_word: u16
+    spare_word: u16
+    lock_word: u16
+    slot_count: u32
+    words: Annotated[Ptr[u16], Length(0)]  # For each of the JVM's locals and operands; or NO_WORD.
+
+
 class Translation(Struct):
     code: Instruction
     sites: Inline[List[Inline[Site]]]
     catches: Ptr[Inline[Catch]]
     maps: Atomic[ReferenceMap | None]  # Those that a collection has needed.
+    resumptions: Atomic[Resumption | None]
     lock_word: int  # Holds the object that a synchronized method has locked.
     stack_word: int  # The bottom of the operand stack.
     has_subroutines: bool

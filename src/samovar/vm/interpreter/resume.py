@@ -5,14 +5,28 @@ Compiled code speaks of the JVM's own frame: `max_locals` locals and then the op
 
 from __future__ import annotations
 
-from samovar.lowlevel import BareFunction, Ptr, Ref, Span, bare, fill_bytes, reinterpret, size_of, tail, u64
+from samovar.lowlevel import (
+    BareFunction,
+    Ptr,
+    Ref,
+    Span,
+    bare,
+    fill_bytes,
+    new_array,
+    reinterpret,
+    size_of,
+    tail,
+    u8,
+    u16,
+    u64,
+)
 from samovar.spec.layout import Kind
 from samovar.vm.classfile.bytecode import is_invoke
 from samovar.vm.classfile.members import Method
-from samovar.vm.interpreter.bytecodes import Translator, translate_bytecode
-from samovar.vm.interpreter.frames import Frame
+from samovar.vm.interpreter.bytecodes import translate_bytecode
+from samovar.vm.interpreter.frames import Frame, Instruction
 from samovar.vm.interpreter.handlers import handler_of
-from samovar.vm.interpreter.instructions import advance
+from samovar.vm.interpreter.instructions import NO_WORD, Resumption, advance
 from samovar.vm.interpreter.invokes import finish_call
 from samovar.vm.interpreter.translator import translate, translated_up_to
 from samovar.vm.interpreter.unwinding import unwind
@@ -27,34 +41,54 @@ def push_resumed(thread: Thread, method: Method, bci: int, is_under_way: bool, w
     """
     if method.execution.translation is None:
         translate(method)
-    translation = method.execution.translation
-    assert translation is not None
-    stack = thread.stack
+    point, stack = resumption_at(method, bci), thread.stack
     frame = stack.top.next_record(stack.top.size)
     frame.method_address = reinterpret(int, method)
+    frame.pc = point.pc
     fill_bytes(frame.words, 0, method.execution.frame_size - size_of(Frame))
-    with translated_up_to(method, bci) as translator:
-        _fill(frame, translator, words)
-        stack.resume_at = advance(translation.code, translator.offset)
-        stack.resume_word = translator.word_count - 1
-        translator.last_result = stack.resume_word
-        translate_bytecode(translator)
-        frame.pc = advance(translation.code, translator.landing if is_invoke(method.code[bci]) else translator.latest)
-        if is_under_way:
-            stack.resume_at = advance(translation.code, translator.offset)
-            stack.resume_word = translator.last_result
+    for slot in range(min(len(words), point.slot_count)):
+        if point.words[slot] != NO_WORD:
+            frame.words[point.words[slot]] = words[slot]
+    stack.resume_at = point.after if is_under_way else point.before
+    stack.resume_word = point.result_word if is_under_way else point.spare_word
     if method.is_synchronized:
-        frame.words[translation.lock_word] = word_of(lock)
+        frame.words[point.lock_word] = word_of(lock)
     stack.top = frame
 
 
-def _fill(frame: Frame, translator: Translator, words: Span[u64]) -> None:
-    for local in range(translator.local_count):
-        frame.words[translator.local_word(local, Kind.INT)] = words[local]
-    # An operand that was never settled is read from a local, which compiled code may have thought dead.
-    for position, word in enumerate(words[frame.method.max_locals :]):
-        if not translator.stack[position].is_constant:
-            frame.words[translator.stack[position].word] = word
+def resumption_at(method: Method, bci: int) -> Resumption:
+    """Working one out takes as long as translating the method, so it is kept."""
+    translation = method.execution.translation
+    assert translation is not None
+    known = translation.resumptions.load_acquire()
+    while known is not None:
+        if known.bci == bci:
+            return known
+        known = known.next
+    fresh = _new_resumption(method, translation.code, bci)
+    while True:
+        fresh.next = translation.resumptions.load_acquire()
+        if translation.resumptions.compare_exchange(fresh.next, fresh) is fresh.next:
+            return fresh
+
+
+def _new_resumption(method: Method, code: Instruction, bci: int) -> Resumption:
+    with translated_up_to(method, bci) as translator:
+        count = method.max_locals + translator.depth
+        point = reinterpret(Resumption, new_array(u8, size_of(Resumption) + size_of(u16) * count))
+        point.bci, point.slot_count, point.lock_word = bci, count, translator.lock_word
+        for local in range(method.max_locals):
+            point.words[local] = translator.local_word(local, Kind.INT) if local < translator.local_count else NO_WORD
+        # An operand that was never settled is read from a local, which compiled code may have thought dead.
+        for position in range(translator.depth):
+            operand = translator.stack[position]
+            point.words[method.max_locals + position] = NO_WORD if operand.is_constant else operand.word
+        point.before = advance(code, translator.offset)
+        point.spare_word = translator.last_result = translator.word_count - 1
+        translate_bytecode(translator)
+        point.pc = advance(code, translator.landing if is_invoke(method.code[bci]) else translator.latest)
+        point.after, point.result_word = advance(code, translator.offset), translator.last_result
+        return point
 
 
 @bare
@@ -85,8 +119,9 @@ def _spread(frame: Frame) -> Ptr[u64]:
     """Lay out the locals and the locked object in the free space above the frame."""
     method = frame.method
     words = frame.next_record(frame.size).words
-    with translated_up_to(method, frame.pc.bci) as translator:
-        for local in range(translator.local_count):
-            words[local] = frame.words[translator.local_word(local, Kind.INT)]
-        words[method.max_locals] = frame.words[translator.lock_word]
+    point = resumption_at(method, frame.pc.bci)
+    for local in range(method.max_locals):
+        if point.words[local] != NO_WORD:
+            words[local] = frame.words[point.words[local]]
+    words[method.max_locals] = frame.words[point.lock_word]
     return words

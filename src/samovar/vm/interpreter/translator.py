@@ -1,13 +1,14 @@
 """Translating a method, and finding out later what its translated code holds at some bytecode.
 
-Translation depends on the class file alone. So rather than keep tables that few methods would ever need, the collector
-and deoptimization run it again, and stop at the bytecode that they are asking about.
+Translation depends on the class file alone. So rather than make tables that few methods would ever need, the collector
+and deoptimization run it again, stop at the bytecode that they are asking about, and keep that one answer.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import TypeVar
 
 import samovar.vm.interpreter.arithmetic as arithmetic
 import samovar.vm.interpreter.control as control
@@ -39,9 +40,20 @@ from samovar.vm.classfile.members import Method
 from samovar.vm.code.saved.settings import FIRST_ARRIVALS, next_period
 from samovar.vm.interpreter.bytecodes import Translator, translate_bytecode
 from samovar.vm.interpreter.frames import Instruction
-from samovar.vm.interpreter.instructions import ENTRY_BCI, NO_WORD, Catch, Constant, Loop, Translation
+from samovar.vm.interpreter.instructions import (
+    ENTRY_BCI,
+    NO_WORD,
+    Catch,
+    Constant,
+    Loop,
+    ReferenceMap,
+    Resumption,
+    Translation,
+)
 from samovar.vm.interpreter.profiles import SiteKind
 from samovar.vm.values import word_of
+
+Link = TypeVar("Link", ReferenceMap, Resumption)
 
 NO_BCI = -1
 
@@ -178,16 +190,20 @@ def _add_catches(translator: Translator, translation: Translation) -> None:
             _add_site(translation, SiteKind.HANDLER, target, address_of(catch.count), 1)
 
 
+def _free_chain(link: Link | None) -> None:
+    while link is not None:
+        following = link.next
+        free(link)
+        link = following
+
+
 def release_translation(method: Method) -> None:
     """For a method whose class is being unloaded."""
     translation = method.execution.translation
     if translation is None:
         return
-    reference_map = translation.maps.load_relaxed()
-    while reference_map is not None:
-        following = reference_map.next
-        free(reference_map)
-        reference_map = following
+    _free_chain(translation.maps.load_relaxed())
+    _free_chain(translation.resumptions.load_relaxed())
     translation.sites.release()
     free(reinterpret(Address, translation.catches))
     free(translation.code)
