@@ -17,11 +17,13 @@ from samovar.lowlevel import (
     Struct,
     build_time,
     bytes_of,
+    c_string,
     copy_bytes,
     i32,
     inline,
     new_array,
     reinterpret,
+    scratch,
     size_of,
     static,
     text_of,
@@ -114,6 +116,12 @@ def lookup(text: str) -> Symbol | None:
     Every declared class, field and method has its name and descriptor interned, so None means there is no such thing.
     """
     return _find(text, hash_text(text))
+
+
+def sought(text: str) -> Symbol:
+    """For a name that may be nothing's, and so is not worth keeping. A new one lies in scratch memory."""
+    symbol = lookup(text)
+    return symbol if symbol is not None else scratch(Symbol, text=text_of(c_string(text), len(text)))
 
 
 def hash_text(text: str) -> int:

@@ -10,7 +10,7 @@ from samovar.spec.layout import Kind
 from samovar.vm.agents.events import admit_agent_code, agents, transformed
 from samovar.vm.archive.classes import take_archived_file
 from samovar.vm.classfile.descriptors import class_name_of, dimensions_of, kind_of
-from samovar.vm.classfile.symbols import Symbol, intern, known_symbol, lookup
+from samovar.vm.classfile.symbols import Symbol, intern, known_symbol, lookup, sought
 from samovar.vm.exceptions import Thrown, exception_is, java_error, java_error_caused, take_exception
 from samovar.vm.heap.strings import new_string
 from samovar.vm.interpreter.calls import call_virtual
@@ -57,7 +57,8 @@ def try_load_class(name: Symbol, loader: Loader) -> Class | None:
     """None if the boot loader has no such class, or a Java loader returns none. What that loader throws passes."""
     if name.text.startswith("["):
         innermost = innermost_name(name.text)
-        element = None if len(innermost) == 0 else try_load_class(intern(innermost), loader)
+        with scratch_scope():
+            element = None if len(innermost) == 0 else try_load_class(sought(innermost), loader)
         return array_named(name.text, element, True)
     klass = recorded_class(name, loader)
     if klass is not None:
@@ -188,7 +189,7 @@ def load_through_java(name: Symbol, loader: Loader) -> Class | None:
     if not mirror:
         return None
     found = class_of_mirror(mirror)
-    return found if found.name is name and found.has_file else None
+    return found if found.name.text == name.text and found.has_file else None
 
 
 def ask_loader(loader: Loader, java_name: Ref) -> Ref:

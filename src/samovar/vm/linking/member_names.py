@@ -7,7 +7,7 @@ from samovar.spec.layout import Kind
 from samovar.spec.opcodes import Op
 from samovar.vm.classfile.constants import ReferenceKind
 from samovar.vm.classfile.members import Field, Member, Method, Trait
-from samovar.vm.classfile.symbols import Symbol, intern, known_symbol
+from samovar.vm.classfile.symbols import Symbol, intern, known_symbol, sought
 from samovar.vm.code.dependencies import call_site_retargeted
 from samovar.vm.exceptions import Thrown, exception_is, java_error, take_exception
 from samovar.vm.heap.access import array_length, load_element, store_element
@@ -126,7 +126,7 @@ def resolve_member(member: Ref, caller: Class | None, is_constrained: bool, is_s
     if referenced.is_array:
         referenced = OBJECT.get()
     link_class(referenced)
-    name = intern(string_text(NAME.get(member)))
+    name = sought(string_text(NAME.get(member)))
     descriptor = descriptor_symbol(TYPE.get(member))
     kind = reference_kind(member)
     if FLAGS.get(member) & IS_FIELD != 0:

@@ -7,7 +7,7 @@ from samovar.spec.layout import KIND_NAMES, PRIMITIVE_KINDS, Kind
 from samovar.vm.classfile.constants import u2_list
 from samovar.vm.classfile.file import Origin
 from samovar.vm.classfile.members import Trait
-from samovar.vm.classfile.symbols import Symbol, intern, lookup
+from samovar.vm.classfile.symbols import Symbol, intern, lookup, sought
 from samovar.vm.exceptions import Thrown, exception_is, java_error, take_exception
 from samovar.vm.heap.access import store_element
 from samovar.vm.heap.allocation import new_array
@@ -54,12 +54,12 @@ def find_primitive_class(name: str) -> Class:
 
 @jvm_entry("JVM_FindClassFromBootLoader")
 def find_boot_class(name: str) -> Class | None:
-    return try_load_class(intern(name), boot_loader) if len(name) <= LONGEST_NAME else None
+    return try_load_class(sought(name), boot_loader) if len(name) <= LONGEST_NAME else None
 
 
 @jvm_entry("JVM_FindClassFromCaller")
 def class_for_name(name: str, initializes: bool, loader: Ref, _caller: Ref) -> Class:
-    klass = try_load_class(intern(name), loader_of(loader)) if len(name) <= LONGEST_NAME else None
+    klass = try_load_class(sought(name), loader_of(loader)) if len(name) <= LONGEST_NAME else None
     if klass is None:
         raise java_error(CLASS_NOT_FOUND, name)
     if initializes:

@@ -8,7 +8,7 @@ from __future__ import annotations
 from samovar.lowlevel import NULL, Address, Inline, Ptr, Ref, Span, Struct, i32, text_at, u8
 from samovar.vm.agents.prefixes import wrapped_native
 from samovar.vm.classfile.members import Field, Method
-from samovar.vm.classfile.symbols import intern, lookup
+from samovar.vm.classfile.symbols import intern, lookup, sought
 from samovar.vm.exceptions import java_error
 from samovar.vm.heap.allocation import new_object
 from samovar.vm.interpreter.calls import call_ref
@@ -56,7 +56,7 @@ def find_class(name: str) -> Class:
         raise java_error("java/lang/NoClassDefFoundError", name if name else "No class name given")
     if name.startswith("L") and name.endswith(";"):
         name = name[1 : len(name) - 1]
-    klass = load_class(intern(name), context_loader())
+    klass = load_class(sought(name), context_loader())
     initialize(klass)
     return klass
 
