@@ -18,6 +18,7 @@ pytestmark = pytest.mark.external
 MACHINE = os.uname().machine
 PROGRAMS = (
     "launch/Beans",
+    "launch/BeanEvents",
     "launch/Lifecycle",
     "heap/References",
     "reflection/Members",

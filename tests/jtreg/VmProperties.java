@@ -18,6 +18,7 @@ public class VmProperties implements Callable<Map<String, String>> {
         answers.put("vm.bits", System.getProperty("sun.arch.data.model"));
         answers.put("vm.simpleArch", System.getProperty("os.arch").replace("amd64", "x64"));
         answers.put("vm.flavor", "server");
+        answers.put("vm.opt.final.EliminateAllocations", "true");
         answers.put("vm.cpu.features", "");
         answers.put("vm.pageSize", "4096");
         answers.put("jdk.foreign.linker", "UNKNOWN");

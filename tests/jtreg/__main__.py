@@ -9,7 +9,7 @@ from pathlib import Path
 
 from benchmarks.foreign import UnavailableError
 from samovar.toolchain.errors import SetupError
-from tests.jtreg.suite import AREAS, failed_files, fetched_suite, file_of, read_results, root_of, run_tests, tests_under
+from tests.jtreg.suite import AREAS, fetched_suite, file_of, read_results, root_of, run_tests, tests_under
 from tests.support.vms import hotspot_vm, samovar_vm
 
 KNOWN_FAILURES = Path(__file__).with_name("known_failures.txt")
@@ -34,7 +34,7 @@ def area_of(test):
 def parse_arguments():
     parser = argparse.ArgumentParser(prog="python -m tests.jtreg", description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"a folder or a test; by default {', '.join(AREAS)}")
-    parser.add_argument("--sample", type=int, metavar="N", help="only this many test files, drawn at random")
+    parser.add_argument("--sample", type=int, metavar="N", help="only this many tests, drawn at random")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--flag", action="append", default=[], help="an option for samovar, as in --flag=-Xint")
     parser.add_argument("--timeout-factor", type=float, default=1)
@@ -60,18 +60,18 @@ def main():
     work = arguments.work.resolve()
     options = [f"-timeoutFactor:{arguments.timeout_factor}", f"-concurrency:{arguments.jobs}"]
 
-    def results_on(vm, folder, files, flags, keep):
-        earlier = {} if keep == "none" else read_results(folder, files)
-        settled = set(map(file_of, earlier)) - (failed_files(earlier) if keep == "passed" else set())
-        if pending := [file for file in files if file not in settled]:
-            print(f"Running {len(pending)} test files, with logs in {folder}", flush=True)
+    def results_on(vm, folder, chosen, flags, keep):
+        earlier = {} if keep == "none" else read_results(folder, chosen)
+        settled = {test for test, result in earlier.items() if result.passed or keep == "all"}
+        if pending := [test for test in chosen if test not in settled]:
+            print(f"Running {len(pending)} tests, with logs in {folder}", flush=True)
             run_tests(suite, pending, vm, folder, flags, options)
-        return read_results(folder, files)
+        return read_results(folder, chosen)
 
     results = results_on(samovar_vm(), work / "samovar", tests, arguments.flag, arguments.keep)
-    settled = "none" if arguments.keep == "none" else "all"  # HotSpot has not changed since.
-    oracle = results_on(hotspot_vm(), work / "hotspot", sorted(failed_files(results)), (), settled)
-    failures = [test for test, result in oracle.items() if result.passed and not results[test].passed]
+    failed = [test for test, result in results.items() if not result.passed]
+    oracle = results_on(hotspot_vm(), work / "hotspot", failed, (), "none" if arguments.keep == "none" else "all")
+    failures = [test for test, result in oracle.items() if result.passed]
 
     for test in failures:
         print(f"{test}: {known_cause(test) or f'UNEXPECTED {results[test].reason[:200]} ({results[test].log})'}")
@@ -79,7 +79,9 @@ def main():
     counted = passed + Counter(map(area_of, failures))
     for area in sorted(counted):
         print(f"{area:28}{passed[area]:5} of {counted[area]:4}")
-    print(f"{'all':28}{passed.total():5} of {counted.total():4}; {len(results) - counted.total()} fail on HotSpot too")
+    print(
+        f"{'all':28}{passed.total():5} of {counted.total():4}; {len(results) - counted.total()} do not pass on HotSpot either"
+    )
     return 0 if all(map(known_cause, failures)) else 1
 
 

@@ -82,8 +82,12 @@ def build_natives(suite):
         subprocess.run(["cc", *headers, source, *options, "-o", suite / "native" / name], capture_output=True)
 
 
+def file_of(test):
+    return test.partition("#")[0]
+
+
 def root_of(suite, name):
-    return next((root for root in ROOTS if (suite / "test" / root / name).exists()), None)
+    return next((root for root in ROOTS if (suite / "test" / root / file_of(name)).exists()), None)
 
 
 def jtreg(suite, root, work, vm):
@@ -96,15 +100,16 @@ def jtreg(suite, root, work, vm):
 
 
 def tests_under(suite, names):
-    """The test files at or under these names that apply to this machine, and need none of HotSpot's internals."""
-    files = set()
+    """Those that apply to this machine and need none of HotSpot's internals, named as File.java or File.java#id0."""
+    tests = set()
     for root in ROOTS:
         if chosen := [name for name in names if root_of(suite, name) == root]:
             with tempfile.TemporaryDirectory() as work:
                 listing = output_of(*jtreg(suite, root, work, hotspot_vm()), "-listtests", *chosen)
-            listed = re.findall(r"^([\w/$-]+\.\w+)(?:#.*)?$", listing, re.M)
-            files |= {file for file in listed if not INTERNALS.search((suite / "test" / root / file).read_bytes())}
-    return sorted(files)
+            for test in re.findall(r"^[\w/$-]+\.\w+(?:#.*)?$", listing, re.M):
+                if not INTERNALS.search((suite / "test" / root / file_of(test)).read_bytes()):
+                    tests.add(test)
+    return sorted(tests)
 
 
 @dataclass(frozen=True)
@@ -114,14 +119,10 @@ class Result:
     log: Path
 
 
-def file_of(test):
-    return test.partition("#")[0]
-
-
-def run_tests(suite, files, vm, work, flags, jtreg_options):
-    """Run these test files, replacing their results in `work`. Other results stay, and so do compiled classes."""
+def run_tests(suite, tests, vm, work, flags, jtreg_options):
+    """Run these tests, replacing their results in `work`. Other results stay, and so do compiled classes."""
     for root in ROOTS:
-        if not (chosen := [file for file in files if root_of(suite, file) == root]):
+        if not (chosen := [test for test in tests if root_of(suite, test) == root]):
             continue
         folder = work / Path(root).name
         folder.mkdir(parents=True, exist_ok=True)
@@ -138,15 +139,12 @@ def run_tests(suite, files, vm, work, flags, jtreg_options):
             raise RuntimeError(f"jtreg did not finish:\n{said[-2000:]}")
 
 
-def read_results(work, files):
-    """These files' latest results by name, such as File.java or File.java#id0. A test that does not apply has none."""
-    results, wanted = {}, set(files)
+def read_results(work, tests):
+    """The latest result of each that has been run. A test that skips itself has not passed."""
+    results, wanted = {}, set(tests)
     for log in sorted(work.rglob("*.jtr")):
         fields = dict(re.findall(r"^(test|execStatus)=(.*)$", log.read_text(errors="replace").replace("\\", ""), re.M))
-        if file_of(fields["test"]) in wanted and not fields["execStatus"].startswith("Not run"):
-            results[fields["test"]] = Result(fields["execStatus"].startswith("Passed"), fields["execStatus"], log)
+        test, status = fields["test"], fields["execStatus"]
+        if test in wanted and not status.startswith("Not run"):
+            results[test] = Result(status.startswith("Passed") and "SkippedException" not in status, status, log)
     return results
-
-
-def failed_files(results):
-    return {file_of(test) for test, result in results.items() if not result.passed}
