@@ -101,6 +101,7 @@ def test_bad_options_fail_as_on_hotspot(samovar, hotspot, flags):
         ("-XX:+UseG2GC", "Did you mean 'UseG1GC'?"),
         ("-Xbootclasspath:a.jar", "no longer a supported option"),
         ("-Djava.ext.dirs=lib", "is not supported"),
+        ("-Djava.security.manager", "is not supported.\n\tat java.lang.System.initPhase3("),
         ("-Xmx29g", "samovar's limit is 28 GiB"),
         ("-Xss100k", "stack size specified is too small"),
         ("-XX:MaxRAMPercentage=101", "Improperly specified VM option"),

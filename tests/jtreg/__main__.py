@@ -79,9 +79,8 @@ def main():
     counted = passed + Counter(map(area_of, failures))
     for area in sorted(counted):
         print(f"{area:28}{passed[area]:5} of {counted[area]:4}")
-    print(
-        f"{'all':28}{passed.total():5} of {counted.total():4}; {len(results) - counted.total()} do not pass on HotSpot either"
-    )
+    uncounted = len(results) - counted.total()
+    print(f"{'all':28}{passed.total():5} of {counted.total():4}; {uncounted} do not pass on HotSpot either")
     return 0 if all(map(known_cause, failures)) else 1
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from samovar.lowlevel import List, keep, local, new
+from samovar.vm.code.flags import COMPILE_ONLY
 from samovar.vm.heap.strings import COMPACT
 from samovar.vm.launch import sizes
 from samovar.vm.launch.compile_commands import read_compile_command, read_compile_only
@@ -53,6 +54,7 @@ MODULE_OPTIONS = (
     ModuleOption("--upgrade-module-path", "jdk.module.upgrade.path", False),
 )
 LAUNCHER_PROPERTIES = ("-Djava.class.path", "-Dsun.java.command", "-Dsun.java.launcher")
+FAILURES_WITH_XCOMP = 200
 REMOVED_PROPERTIES = ("java.ext.dirs", "java.endorsed.dirs")
 
 
@@ -224,6 +226,11 @@ def add_assertion_rule(subject: str, enabled: bool) -> None:
     options.assertion_rules.append(new(AssertionRule, name=name, is_package=subject.endswith("..."), enabled=enabled))
 
 
+def set_unless_given(name: str, value: int) -> None:
+    if (declared := find_flag(name)) is not None and not declared.given:
+        set_flag(f"{name}={value}")
+
+
 def settle_options() -> None:
     """Work out what follows from the options as a whole."""
     find_java_home()
@@ -234,8 +241,11 @@ def settle_options() -> None:
     options.verify_other_classes = VERIFY_LOCAL.value or VERIFY_REMOTE.value
     options.log_gc = PRINT_GC.value
     options.wait_for_compiler = options.compile_everything or not BACKGROUND_COMPILATION.value
-    if options.compile_everything and (threshold := find_flag("CompileThreshold")) is not None and not threshold.given:
-        set_flag("CompileThreshold=1")
+    if options.compile_everything:
+        set_unless_given("CompileThreshold", 1)
+    if options.compile_everything and not COMPILE_ONLY.given:
+        # First code knows no branch and has little resolved. To replace it at each failure would take many minutes.
+        set_unless_given("ToleratedFailures", FAILURES_WITH_XCOMP)
     if not COMPACT.value:
         options.sharing = Sharing.OFF  # The archive holds compact ones.
     if TIERED_STOP_AT_LEVEL.value == 0:

@@ -34,8 +34,10 @@ from samovar.vm.launch.signals import start_signals
 from samovar.vm.linking.classes import class_of
 from samovar.vm.linking.common import CAUSE, DETAIL_MESSAGE
 from samovar.vm.linking.known import KnownClass
+from samovar.vm.management.thread_dumps import frame_line
 from samovar.vm.natives.jni.invocation import VERSION_1_1, hand_to_native, is_supported_version
 from samovar.vm.natives.jni.registry import JNI_EVERSION, JNI_OK
+from samovar.vm.traces.backtraces import recorded_frames
 
 JNI_EEXIST, JNI_EINVAL = -5, -6
 
@@ -104,9 +106,12 @@ def describe_failure(exception: Ref) -> str:
         text += f"{class_of(exception)}"
         if message := DETAIL_MESSAGE.get(exception):
             text += f": {string_text(message)}"
+        text += "\n"
+        for frame in recorded_frames(exception):
+            text += frame_line(frame)
         cause = CAUSE.get(exception)
         if not cause or cause == exception:
             break
-        text += "\nCaused by: "
+        text += "Caused by: "
         exception = cause
     return text

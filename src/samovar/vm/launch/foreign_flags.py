@@ -15,7 +15,8 @@ TUNING = tuple(
     DebugNonSafepoints DisplayVMOutputToStdout DoEscapeAnalysis DontCompileHugeMethods Eliminate*
     ErrorFile ExplicitGCInvokesConcurrent FlightRecorderOptions FreqInlineSize G1*
     GCHeapFreeLimit GCPauseIntervalMillis GCTimeLimit GCTimeRatio GuaranteedSafepointInterval HeapDumpPath
-    InitialCodeCacheSize InitialRAMPercentage InitialTenuringThreshold Inline InlineSmallCode LargePageSizeInBytes Loop*
+    InitialCodeCacheSize InitialRAMPercentage InitialTenuringThreshold Inline InlineSmallCode LargePageSizeInBytes
+    LockingMode Loop*
     MaxHeapFreeRatio MaxInline* MaxMetaspace* MaxNodeLimit MaxRecursiveInlineLevel MaxTenuringThreshold MaxTrivialSize
     MetaspaceSize MinHeapFreeRatio MinHeapSize MinMetaspace* MinRAMPercentage NeverActAsServerClassMachine
     NewRatio NodeLimitFudgeFactor NonNMethodCodeHeapSize NonProfiledCodeHeapSize ObjectAlignmentInBytes

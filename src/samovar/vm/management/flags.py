@@ -19,8 +19,13 @@ FLAG_CLASS = KnownClass(FLAG)
 CONSTRUCTOR = f"(Ljava/lang/String;Ljava/lang/Object;ZZL{ORIGIN};)V"
 ORIGIN_NAMED = KnownClass(ORIGIN).method("valueOf", f"(Ljava/lang/String;)L{ORIGIN};")
 
-# Libraries that estimate the sizes of objects ask for these.
-FIXED = {"UseCompressedOops": "true", "UseCompressedClassPointers": "true", "ObjectAlignmentInBytes": "8"}
+# What HotSpot's flags would say of this VM. Libraries ask, to estimate objects' sizes or to see if monitors pin.
+FIXED = {
+    "UseCompressedOops": "true",
+    "UseCompressedClassPointers": "true",
+    "ObjectAlignmentInBytes": "8",
+    "LockingMode": "2",
+}
 
 
 @native(FLAG, "getInternalFlagCount", "()I")

@@ -153,6 +153,11 @@ def fill_in_place(throwable: Ref) -> None:
     _record(throwable, _capture(throwable, array_length(load_element(BACKTRACE.get(throwable), 0))))
 
 
+def recorded_frames(throwable: Ref) -> Iterator[Position]:
+    for depth in range(DEPTH.get(throwable) if BACKTRACE.get(throwable) else 0):
+        yield unpacked(elements(u64, load_element(BACKTRACE.get(throwable), 0))[depth])
+
+
 def throw_site(throwable: Ref) -> u64:
     """Where the exception was made, packed; or zero if that is not known."""
     if not BACKTRACE.get(throwable) or DEPTH.get(throwable) == 0:
