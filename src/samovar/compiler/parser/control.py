@@ -17,6 +17,9 @@ from samovar.spec.traps import Reason
 
 PREDICATES = ("eq", "ne", "slt", "sge", "sgt", "sle")  # In the order of the opcodes.
 PUSH_INT, GOTO, IFEQ = int(Op.SIPUSH), int(Op.GOTO), int(Op.IFEQ)
+MOST_FIRST_TIMES = 2
+SETTLED_SAMPLES = 2000  # For each of those.
+HOT_TRIPS = 100  # For each run of the method.
 
 Test = Callable[[Builder, bool], Node]  # Builds a branch's condition, or with False its opposite.
 
@@ -40,8 +43,8 @@ def branch(scope: Scope, jump: Instruction, operand_slots: int, test: Test) -> N
         scope.go_to(join)
         return
     counts = scope.profile.counts(jump.bci, BRANCH) or (0, 0)
-    is_taken = counts[1] > 0
-    if 0 in counts and sum(counts) >= ENOUGH_SAMPLES and _may_prune(scope, targets[not is_taken]):
+    is_taken = counts[1] > counts[0]
+    if _is_one_way(builder, *sorted(counts)) and _may_prune(scope, targets[not is_taken]):
         if not is_taken:
             if condition.operation is op.COMPARE and builder.block.nodes[start:] == [condition]:
                 builder.block.nodes.pop()
@@ -55,6 +58,14 @@ def branch(scope: Scope, jump: Instruction, operand_slots: int, test: Test) -> N
     scope.go_to(targets[1])
     builder.resume(not_taken)
     scope.go_to(targets[0])
+
+
+def _is_one_way(builder: Builder, fewer: int, more: int) -> bool:
+    """In a hot loop, a way that was taken only once or twice is guessed to have initialized something."""
+    if not fewer:
+        return more >= ENOUGH_SAMPLES
+    is_hot = builder.graph.is_thorough and builder.block.frequency >= HOT_TRIPS
+    return is_hot and fewer <= MOST_FIRST_TIMES and more >= SETTLED_SAMPLES * fewer
 
 
 def _drop(scope: Scope, slots: int) -> None:

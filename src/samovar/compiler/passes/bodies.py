@@ -10,9 +10,8 @@ from samovar.compiler.passes.states import StateMapper
 from samovar.spec.layout import Kind
 from samovar.spec.traps import Reason
 
-CHANGE_ANY_MEMORY = frozenset(
-    (op.CALL, op.LOCK, op.MAY_USE, op.INTRINSIC, op.STORE_RAW, op.COMPARE_EXCHANGE, op.EXCHANGE, op.FETCH_ADD)
-)
+CHANGE_THE_THREAD = frozenset((op.CALL, op.LOCK, op.MAY_USE, op.INTRINSIC))
+CHANGE_ANY_MEMORY = CHANGE_THE_THREAD | {op.STORE_RAW, op.COMPARE_EXCHANGE, op.EXCHANGE, op.FETCH_ADD}
 UNORDERED = (Ordering.PLAIN, Ordering.FLEETING)
 FAILED_PREDICATE = Trap(Reason.PREDICATE, invalidates=True)
 
@@ -40,6 +39,7 @@ class Body:
         self.inside = {node for block in self.blocks for node in (*block.phis, *block.nodes)}
         self.stored: set[int] = set()
         self.changes_any_memory = False
+        self.changes_the_thread = any(node.operation in CHANGE_THE_THREAD for node in self.inside)
         self.has_safepoints = True
         for node in self.inside:
             self._note_effect(node)

@@ -76,7 +76,7 @@ def _is_unchanging(body: Body, node: Node) -> bool:
     if is_tied_to_safepoints(node) and (body.has_safepoints or operation is op.KEEP_ALIVE):
         return not body.has_safepoints
     if operation is op.READING_INTRINSIC:
-        return not node.inputs and not body.changes_any_memory  # It reads only the thread.
+        return not node.inputs and not body.changes_the_thread  # It reads only the thread.
     if operation is not op.LOAD_FIELD and operation is not op.LOAD_ELEMENT:
         return operation.pure
     is_safe_from_calls = node.data.immutable or not body.changes_any_memory

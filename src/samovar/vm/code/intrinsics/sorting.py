@@ -18,7 +18,6 @@ from samovar.lowlevel import (
     size_of,
     snippet,
     splat,
-    u8,
 )
 from samovar.spec.intrinsics import DECLINED
 from samovar.spec.layout import KIND_SHIFTS, Kind
@@ -34,7 +33,8 @@ T = TypeVar("T", bound=int)
 
 SORTED = ((Kind.INT, i32, False), (Kind.LONG, int, False), (Kind.FLOAT, i32, True), (Kind.DOUBLE, int, True))
 LONGEST_RANKED = 192
-RANKING_STEP = 16
+RANKING_STEP = 32
+HELD = 3  # Vectors that partitioning keeps in registers.
 LONGEST_PARTITIONED = 1 << 24  # Any longer would keep a safepoint waiting.
 
 
@@ -51,18 +51,22 @@ def greatest(kind: type[int]) -> int:
 
 @inline
 def sort_by_rank(kind: type[T], is_float: Const[bool], values: Ptr[T], count: int) -> None:
-    """Put each value after those that are less, which vectors count. Equal values take the places that follow."""
-    keys, taken = local_array(kind, LONGEST_RANKED + RANKING_STEP), local_array(u8, LONGEST_RANKED)
+    """Put each value after those that are less, which vectors count. Equal values leave gaps, which are then filled."""
+    keys = local_array(kind, LONGEST_RANKED + RANKING_STEP)
     for position in range(count):
         keys[position] = key_of(kind, is_float, values[position])
+        values[position] = ~greatest(kind)  # type: ignore[assignment]
     splat(kind, RANKING_STEP, greatest(kind)).store(keys + count)  # type: ignore[arg-type]
     for position in range(count):
         rank, start = 0, 0
         while start < count:
             rank += bit_count(load_vector(keys + start, RANKING_STEP).less_lanes(keys[position]))
             start += RANKING_STEP
-        values[rank + taken[rank]] = key_of(kind, is_float, keys[position])
-        taken[rank] += 1
+        values[rank] = keys[position]
+    key = values[0]
+    for position in range(count):
+        key = max(key, values[position])
+        values[position] = key_of(kind, is_float, key)
 
 
 @kernel
@@ -83,13 +87,14 @@ def sort_short(_element: Ref, array: Ref, _offset: int, low: i32, high: i32) -> 
 def gather_vectors(
     tier: Const[Tier], kind: type[T], is_float: Const[bool], values: Ptr[T], count: int, last: int
 ) -> int:
-    """As `gather_through`, for two vectors or more. Each is parted, and stored at both ends.
+    """As `gather_through`, for HELD vectors or more. Each is parted, and stored at both ends.
 
-    The first and the last are read beforehand, and the next is read at the end that has less room, so both have enough.
+    A few are read ahead to make room, and the next is read at the end that has less of it, so both have enough.
     """
     size = tier.size // size_of(kind)
-    front, back, unread, unread_end = 0, count, size, count - size
+    front, back, unread, unread_end = 0, count, 2 * size, count - size
     held = [load_vector(values + start, tier.size // size_of(kind)) for start in (front, unread_end)]
+    current = load_vector(values + size, tier.size // size_of(kind))
 
     def place(vector: Any, front: int, back: int) -> tuple[int, int]:
         greater = key_of(kind, is_float, vector).greater_lanes(last)
@@ -99,12 +104,13 @@ def gather_vectors(
         return front + size - bit_count(greater), back - bit_count(greater)
 
     while unread < unread_end:
-        step = size * int(unread - front <= size)
+        step = size * int(2 * (unread - front) <= HELD * size)
         unread_end -= size - step
-        vector = load_vector(values + (unread if step else unread_end), tier.size // size_of(kind))
+        following = load_vector(values + (unread if step else unread_end), tier.size // size_of(kind))
         unread += step
-        front, back = place(vector, front, back)
-    for vector in held:
+        front, back = place(current, front, back)
+        current = following
+    for vector in (current, *held):
         front, back = place(vector, front, back)
     return front
 
@@ -115,7 +121,7 @@ def gather_through(
 ) -> int:
     """Move the values whose keys are at most `last` to the front, and give where the others start."""
     start = low
-    if tier.part_lanes is not absent and high - low >= 2 * tier.size // size_of(kind):
+    if tier.part_lanes is not absent and high - low >= HELD * tier.size // size_of(kind):
         start += high - low & -(tier.size // size_of(kind))
         low += gather_vectors(tier, kind, is_float, values + low, start - low, last)
     for position in range(start, high):

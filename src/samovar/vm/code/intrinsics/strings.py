@@ -64,14 +64,15 @@ def compare_utf16(left: Ref, right: Ref) -> int:
     return compare_as(u16, left, right)
 
 
-@noinline
-def compare_narrow_to_wide(left: Ref, right: Ref) -> int:
+@kernel
+def compare_narrow_to_wide(_tier: Const[Tier], left: Ref, right: Ref) -> int:
     narrow, wide = elements(u8, left), elements(u16, right)
     position, count = 0, min(array_length(left), array_length(right) // size_of(u16))
-    while position + BLOCK <= count:
-        if load_vector(narrow + position, BLOCK).convert(u16).unequal_lanes(load_vector(wide + position, BLOCK)) != 0:
-            break
-        position += BLOCK
+    for lanes in (2 * BLOCK, WORD):
+        while position + lanes <= count:
+            if load_vector(narrow + position, lanes).convert(u16).unequal_lanes(load_vector(wide + position, lanes)):
+                break
+            position += lanes
     for rest in range(position, count):
         if narrow[rest] != wide[rest]:
             return narrow[rest] - wide[rest]
