@@ -2,7 +2,6 @@
 
 from enum import IntEnum
 
-CLASS_OFFSET = 0
 STATUS_OFFSET = 4
 HEADER_SIZE = 8
 ARRAY_LENGTH_OFFSET = 8

@@ -10,6 +10,7 @@ from samovar.compiler.graph.entities import JavaClass, JavaMethod
 from samovar.compiler.graph.nodes import DOUBLE, LONG, REFERENCE, VOID, FrameState, Node
 from samovar.compiler.graph.operations import Access, Call, Dispatch
 from samovar.compiler.parser import arithmetic, exceptions, inlining, intrinsics, twins, types
+from samovar.compiler.parser.expansions import DECLINED
 from samovar.compiler.parser.merging import Choice, merge
 from samovar.compiler.parser.objects import require_initialized, resolved
 from samovar.compiler.parser.scope import Scope
@@ -45,7 +46,7 @@ class Invocation:
             if target.linker:
                 return self._through_handle(target, arguments)
             result = intrinsics.expand(self.scope, target, arguments)
-            if result is not intrinsics.DECLINED:
+            if result is not DECLINED:
                 return result
         if intrinsics.is_left_to_back_end(target) or not inlining.should_inline(self.scope, target, arguments):
             twin = self.builder.oracle.twin(target)

@@ -3,9 +3,11 @@
 from samovar.compiler.graph.nodes import Graph
 from samovar.compiler.passes.bodies import Body
 from samovar.compiler.passes.cleanup import clean_up
-from samovar.compiler.passes.counted import Predicates, find_counter, move_poll_out
+from samovar.compiler.passes.counters import find_counter
 from samovar.compiler.passes.cursors import carry_cursors
 from samovar.compiler.passes.invariants import hoist_invariants, is_tied_to_safepoints
+from samovar.compiler.passes.predicates import Predicates
+from samovar.compiler.passes.strips import move_poll_out
 
 
 def optimize_loops(graph: Graph) -> None:

@@ -8,7 +8,7 @@ from samovar.compiler.graph.nodes import INT, LONG, Block, Graph, Loop, Node
 from samovar.compiler.parser.arithmetic import EVALUATORS, WIDTHS, evaluate, wrapped
 from samovar.compiler.passes.bodies import Body
 from samovar.compiler.passes.cleanup import Replacements, clean_up
-from samovar.compiler.passes.counted import Counter, find_counter
+from samovar.compiler.passes.counters import Counter, find_counter
 from samovar.compiler.passes.merging.places import ELEMENTS, RAW, is_mergeable
 from samovar.compiler.passes.states import StateMapper
 

@@ -1,4 +1,4 @@
-"""Counted loops: range checks made once before the loop, and the poll moved out to a loop over strips of iterations.
+"""Makes a counted loop's range checks once, before the loop.
 
 An index that is linear in the counter is monotonic when computed in 64 bits. If it is in range for the counter's first
 and last values it is for all of them, and then 32 bits give the same index. A counter that is itself long must be
@@ -8,97 +8,21 @@ far from overflowing. A check of alignment that holds for the first two values h
 from __future__ import annotations
 
 from functools import reduce
-from typing import NamedTuple
 
 from samovar.compiler.graph import operations as op
-from samovar.compiler.graph.nodes import CONDITION, INT, LONG, VOID, Block, Node
+from samovar.compiler.graph.nodes import CONDITION, INT, LONG, Node
 from samovar.compiler.graph.operations import Operation
 from samovar.compiler.parser.arithmetic import FULL_RANGES, MIRRORED, OPPOSITES
 from samovar.compiler.passes.bodies import Body
-from samovar.compiler.passes.cleanup import order_blocks
-from samovar.compiler.passes.states import StateMapper
+from samovar.compiler.passes.counters import LARGEST_STRIDE, Counter, common_stride
 
-STRIP_LENGTH = 1 << 14
-LEAST_TRIPS = 6  # On average, for strips to pay.
-LARGEST_STRIDE = 1 << 12
 DEEPEST_INDEX = 4
 LARGEST_COUNT = 1 << 40  # Of a long counter, for no index to go half way round the longs.
-TESTS = {True: ("slt", "sle", "ne"), False: ("sgt", "sge", "ne")}  # For a counter that rises, and one that falls.
 SIGNED_ORDERS = ("slt", "sle", "sgt", "sge")
 
 
-class Counter(NamedTuple):
-    """The loop goes on while `phi predicate limit`. Its header tests that, or else its end tests the next value."""
-
-    phi: Node
-    stride: int
-    predicate: str
-    limit: Node
-    test: Block
-    exit: Block
-    is_tested_last: bool
-
-    @property
-    def may_overflow(self) -> bool:
-        return abs(self.stride) > 1 or self.predicate not in ("slt", "sgt") or self.is_tested_last
-
-
-def find_counter(body: Body) -> Counter | None:
-    counter = _counter_tested_in(body, body.header, {phi: phi for phi in body.header.phis})
-    latch = body.latches[0]
-    if counter is None and len(body.latches) == len(latch.predecessors) == 1 and not latch.nodes:
-        return _counter_tested_in(body, latch.predecessors[0], {phi.inputs[1]: phi for phi in body.header.phis})
-    return counter
-
-
-def _counter_tested_in(body: Body, block: Block, phis: dict[Node, Node]) -> Counter | None:
-    """`phis` has the phi for each value that the block might test."""
-    end, successors = block.end, block.successors
-    if end.operation is not op.BRANCH or end.inputs[0].operation is not op.COMPARE:
-        return None
-    test = end.inputs[0]
-    tested, limit = test.inputs
-    if tested.kind not in (INT, LONG) or (successors[0] in body.members) == (successors[1] in body.members):
-        return None
-    predicate, leaving = (
-        (test.data, successors[1]) if successors[0] in body.members else (OPPOSITES[test.data], successors[0])
-    )
-    if limit in body.inside:
-        predicate, tested, limit = MIRRORED[predicate], limit, tested
-    phi = phis.get(tested)
-    stride = _common_stride(phi) if phi else 0
-    if phi is None or not stride or predicate not in TESTS[stride > 0] or (predicate == "ne" and abs(stride) > 1):
-        return None
-    if limit in body.inside:
-        is_converging = tested is phi and limit in body.header.phis and _common_stride(limit) == -stride
-        if not is_converging or phi.kind is LONG or (stride, predicate) not in ((1, "slt"), (-1, "sgt")):
-            return None
-        limit = _meeting_point(body, phi, limit, stride)
-    return Counter(phi, stride, predicate, limit, block, leaving, tested is not phi)
-
-
-def _meeting_point(body: Body, phi: Node, other: Node, stride: int) -> Node:
-    """Where a counter stops if another comes towards it as fast: their mean, rounded away from its start."""
-    total = body.constant(LONG, int(stride > 0))
-    for each in (phi, other):
-        total = body.before(op.ADD, LONG, body.before(op.CONVERT, LONG, each.inputs[0]), total)
-    return body.before(op.CONVERT, INT, body.before(op.SHIFT_RIGHT, LONG, total, body.constant(INT, 1)))
-
-
-def _common_stride(phi: Node) -> int:
-    """Zero unless every way round the loop adds the same small constant."""
-    strides = {_stride(phi, step) for step in phi.inputs[1:]}
-    stride = strides.pop()
-    return stride if not strides and abs(stride) <= LARGEST_STRIDE and phi.kind in (INT, LONG) else 0
-
-
-def _stride(phi: Node, step: Node) -> int:
-    is_step = step.operation is op.ADD and step.inputs[0] is phi and step.inputs[1].operation is op.CONSTANT
-    return int(step.inputs[1].data) if is_step else 0
-
-
 class Predicates:
-    """Replaces checks on the counter with one guard before the loop, which also shows that it cannot overflow."""
+    """Replaces checks on the counter with one guard, which also shows that it cannot overflow."""
 
     def __init__(self, body: Body, counter: Counter) -> None:
         self.body = body
@@ -108,7 +32,7 @@ class Predicates:
             set() if counter.is_tested_last else set(body.header.nodes)
         )  # These run once more than others.
         # The header's other phis that move in step with the counter, and by how much for each unit of it.
-        strides = {phi: _common_stride(phi) for phi in body.header.phis if phi is not counter.phi}
+        strides = {phi: common_stride(phi) for phi in body.header.phis if phi is not counter.phi}
         self.followers = {
             phi: step // counter.stride for phi, step in strides.items() if step and not step % counter.stride
         }
@@ -245,62 +169,3 @@ class Predicates:
 
     def _compare(self, predicate: str, left: Node, right: Node) -> Node:
         return self.body.before(op.COMPARE, CONDITION, left, right, data=predicate)
-
-
-def move_poll_out(body: Body, counter: Counter) -> None:
-    """For a loop whose counter is known not to overflow."""
-    header = body.header
-    if any(node.state is not None and node.operation is not op.GUARD and node is not body.poll for node in body.inside):
-        return
-    start, limit = counter.phi.inputs[0], counter.limit
-    if start.operation is limit.operation is op.CONSTANT and abs(limit.data - start.data) <= STRIP_LENGTH * abs(
-        counter.stride
-    ):
-        header.nodes.remove(body.poll)
-        body.has_safepoints = False
-        return
-    is_repeatable = all(node.operation.removable or node.operation is op.GUARD for node in header.nodes[1:])
-    if (is_repeatable or counter.is_tested_last) and header.frequency >= LEAST_TRIPS * body.preheader.frequency:
-        _run_in_strips(body, counter)
-        body.has_safepoints = False
-
-
-def _run_in_strips(body: Body, counter: Counter) -> None:
-    """The loop now tests for the strip's end. There the real test is made, and a poll before the next strip."""
-    graph, header, preheader = body.graph, body.header, body.preheader
-    outer, check, again = (graph.new_block(preheader.frequency * share) for share in (1, 1, 1 / STRIP_LENGTH))
-    at_test = {phi: phi.inputs[1] if counter.is_tested_last else phi for phi in header.phis}
-    for phi in header.phis:
-        outer.phis.append(graph.new_node(op.PHI, phi.kind, [phi.inputs[0], at_test[phi]]))
-        phi.inputs[0] = outer.phis[-1]
-    body.enter_through(outer)
-    rises = counter.stride > 0
-    predicate = TESTS[rises][0] if counter.predicate == "ne" else counter.predicate
-    kind, start = counter.phi.kind, counter.phi.inputs[0]
-    stop = body.before(op.ADD, kind, start, body.constant(kind, STRIP_LENGTH * counter.stride))
-    in_order = [
-        body.before(op.COMPARE, CONDITION, *pair, data=TESTS[rises][0])
-        for pair in ((start, stop), (stop, counter.limit))
-    ]
-    strip_limit = body.before(op.SELECT, kind, body.before(op.AND, CONDITION, *in_order), stop, counter.limit)
-
-    staying = next(block for block in counter.test.successors if block is not counter.exit)
-    stay_probability = 1 - preheader.frequency / header.frequency
-    poll = header.nodes.pop(0)
-    assert poll.state is not None
-    state = StateMapper(lambda value: at_test.get(value, value)).state(poll.state)
-    again.nodes.append(graph.new_node(op.POLL, VOID, [], None, state))
-    for block, bound, probability in (
-        (counter.test, strip_limit, stay_probability),
-        (check, counter.limit, 1 / STRIP_LENGTH),
-    ):
-        block.nodes.append(graph.new_node(op.COMPARE, CONDITION, [at_test[counter.phi], bound], predicate))
-        block.end = graph.new_node(op.BRANCH, VOID, [block.nodes[-1]], probability)
-    outer.end, again.end = graph.new_node(op.JUMP, VOID, []), graph.new_node(op.JUMP, VOID, [])
-    preheader.successors = [outer]
-    outer.predecessors, outer.successors = [preheader, again], [header]
-    header.predecessors[0], counter.test.successors = outer, [staying, check]
-    check.predecessors, check.successors = [counter.test], [again, counter.exit]
-    again.predecessors, again.successors = [check], [outer]
-    counter.exit.predecessors = [check]
-    order_blocks(graph)
