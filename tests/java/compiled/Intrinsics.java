@@ -127,6 +127,7 @@ public class Intrinsics {
         for (Checksum checksum : CHECKSUMS) {
             checksum.update(data, start, data.length - start);
             checksum.update(DIRECT.clear().put(data, 0, data.length % 2000).flip().position(Math.min(start, data.length % 2000)));
+            checksum.update(random.nextInt());
             sum = mix(sum, checksum.getValue());
         }
         return sum;
@@ -140,7 +141,8 @@ public class Intrinsics {
         if (random.nextInt(8) == 0) Arrays.fill(data, (byte) -1);
         Cipher cipher = CIPHERS.get(random.nextInt(CIPHERS.size()));
         boolean isAes = cipher.getAlgorithm().startsWith("AES");
-        var parameters = cipher.getAlgorithm().contains("GCM") ? new GCMParameterSpec(128, start) : new IvParameterSpec(start, 0, isAes ? 16 : 12);
+        var parameters = cipher.getAlgorithm().contains("GCM") ? new GCMParameterSpec(128, start)
+            : cipher.getAlgorithm().contains("ECB") ? null : new IvParameterSpec(start, 0, isAes ? 16 : 12);
         var secretKey = isAes ? new SecretKeySpec(key, "AES") : new SecretKeySpec(Arrays.copyOf(key, 32), "ChaCha20");
         try {
             cipher.init(Cipher.ENCRYPT_MODE, secretKey, parameters);
@@ -233,7 +235,7 @@ public class Intrinsics {
 
     public static void main(String[] args) throws Exception {
         for (String name : List.of("MD5", "SHA-1", "SHA-256", "SHA-512", "SHA3-224", "SHA3-512")) DIGESTS.add(MessageDigest.getInstance(name));
-        for (String mode : List.of("CTR/NoPadding", "GCM/NoPadding", "CBC/PKCS5Padding")) CIPHERS.add(Cipher.getInstance("AES/" + mode));
+        for (String mode : List.of("CTR/NoPadding", "GCM/NoPadding", "CBC/PKCS5Padding", "ECB/PKCS5Padding")) CIPHERS.add(Cipher.getInstance("AES/" + mode));
         CIPHERS.add(Cipher.getInstance("ChaCha20-Poly1305"));
         run("integers", Intrinsics::integers);
         run("reals", Intrinsics::reals);

@@ -9,7 +9,7 @@ from samovar.compiler.backend.arithmetic import truncated
 from samovar.compiler.backend.emitter import TYPES, Emitter
 from samovar.compiler.graph import operations as op
 from samovar.compiler.graph.nodes import INT, REFERENCE, VOID, Node
-from samovar.spec.intrinsics import FOR_BYTECODE, FOR_NATIVE_METHODS, Effect, StandIn, pure
+from samovar.spec.intrinsics import FOR_BYTECODE, FOR_NATIVE_METHODS, Effect, StandIn, pure, reading
 
 Lower = Callable[[Emitter, Node], str]
 
@@ -127,4 +127,4 @@ INTRINSICS |= {
         *("is_twin", "put_result_cell", "return_in_buffer", "is_in_buffer", "result_cell"),
     )
 }
-INTRINSICS["has_finalizer"] = snippet(pure("has_finalizer"))
+INTRINSICS |= {each.snippet: snippet(each) for each in (pure("has_finalizer"), reading("known_selection"))}

@@ -23,6 +23,7 @@ from samovar.spec.traps import Reason
 
 DIRECT, INVOKEVIRTUAL = int(Binding.DIRECT), int(Op.INVOKEVIRTUAL)
 THROW_PROBABILITY = 0.02
+RARELY = 0.001
 LEAST_SHARE = 0.15  # Of a site's calls, for a class to get a test of its own beside the general call.
 MOST_TARGETS = 3
 
@@ -160,13 +161,18 @@ class Invocation:
         if kind in (Linker.LINK_TO_VIRTUAL, Linker.LINK_TO_SPECIAL, Linker.LINK_TO_INTERFACE):
             types.check_not_null(builder, passed[0])
         if target is None:
-            if kind not in (Linker.INVOKE_BASIC, Linker.LINK_TO_STATIC, Linker.LINK_TO_SPECIAL):
-                return self._call(Call(Dispatch.DIRECT, linker), arguments)
+            by_linker = partial(self._call, Call(Dispatch.DIRECT, linker), arguments)
+            if kind is Linker.LINK_TO_NATIVE:
+                return by_linker()
             *path, address_offset = builder.oracle.handle_layout()
             for offset in path if is_basic else ():
                 named = builder.emit(op.LOAD_FIELD, REFERENCE, [named], Access(REFERENCE, offset))
             address = builder.emit(op.LOAD_FIELD, LONG, [named], Access(LONG, address_offset))
-            return self._call(Call(Dispatch.INDIRECT, None), [*passed, address])
+            choice = Choice(builder)
+            if kind is Linker.LINK_TO_VIRTUAL or kind is Linker.LINK_TO_INTERFACE:
+                address = builder.emit(op.READING_INTRINSIC, LONG, [passed[0], address], "known_selection")
+                choice.when(arithmetic.compare(builder, "eq", address, builder.constant(LONG, 0)), RARELY, by_linker)
+            return choice.otherwise(partial(self._call, Call(Dispatch.INDIRECT, None), [*passed, address]))
         if kind is Linker.LINK_TO_VIRTUAL or kind is Linker.LINK_TO_INTERFACE:
             self.required = target.holder if target.holder.is_interface else None
             return self.dispatch(target, target.holder, passed)

@@ -31,6 +31,7 @@ ACCESSOR_SIZE = 6
 TRIVIAL_SIZE = 12
 SMALL_SIZE = 36
 SMALL_HEAT = 0.03
+ONCE_A_CALL = 0.5
 SPECIALIZING_ALLOWANCE = 2
 LONG_RUN = 24  # Iterations for each call.
 
@@ -54,7 +55,12 @@ def should_inline(scope: Scope, target: JavaMethod, arguments: list[Node]) -> bo
             scope.builder.graph.last_number < FORCED_BUDGET and _recursions(scope, target, arguments) <= MOST_RECURSIONS
         )
     else:
-        wanted = _is_affordable(scope, target, arguments, heat_of(scope)) and _fits_in_chain(scope, target, arguments)
+        # An object that is made before a hot loop may be what the loop starts from, and a call would make it escape.
+        is_new = target.name == "<init>" and target.size <= SMALL_SIZE and arguments[0] in scope.builder.unescaped
+        heat = heat_of(scope)
+        if is_new and scope.builder.block.frequency >= ONCE_A_CALL:
+            heat = max(heat, SMALL_HEAT)
+        wanted = _is_affordable(scope, target, arguments, heat) and _fits_in_chain(scope, target, arguments)
         wanted = wanted and (any(map(_specializes, arguments)) or not _runs_long(scope, target))
     return wanted and not analyse(target, oracle).has_subroutines
 

@@ -19,6 +19,8 @@ from samovar.spec.traps import Reason
 T = TypeVar("T")
 
 FLAT, NULL_RESTRICTED = int(MemberTrait.FLAT), int(MemberTrait.NULL_RESTRICTED)
+HANDLE_PACKAGES = ("java/lang/invoke/", "java/lang/foreign/")
+FREQUENT = 0.5  # Runs of a block for each run of the method.
 CELL_LOADS = (op.LOAD_CELL, op.UNPACK)  # They have no type until they are read as a field.
 
 
@@ -64,10 +66,24 @@ def _statics(scope: Scope, field: Field) -> Node:
     return scope.builder.object(scope.builder.oracle.mirror(field.holder))
 
 
+def _is_worth_waiting_for(scope: Scope, field: Field) -> bool:
+    """Whether saved code should wait even for a late class. A handle or a layout is many times faster as a constant."""
+    builder = scope.builder
+    if not builder.portable or field.kind is not REFERENCE or not field.flags & ACC_FINAL:
+        return False
+    if not scope.method.traits & MemberTrait.LAMBDA_FORM:
+        is_frequent = builder.block.frequency >= FREQUENT and builder.oracle.is_late(field.holder)
+        declared = builder.oracle.field_type(field) if is_frequent else None
+        if declared is None or not declared.name.startswith(HANDLE_PACKAGES):
+            return False
+    return builder.oracle.is_initialized(field.holder)
+
+
 def get_static(scope: Scope, index: int) -> None:
-    field = _field(scope, index)
-    statics = _statics(scope, field)
-    scope.push(memory.load_field(scope.builder, statics, field, _is_settled(scope.builder, field.holder)))
+    builder, field = scope.builder, _field(scope, index)
+    is_settled = _is_settled(builder, field.holder) or _is_worth_waiting_for(scope, field)
+    statics = builder.object(builder.oracle.mirror(field.holder)) if is_settled else _statics(scope, field)
+    scope.push(memory.load_field(builder, statics, field, is_settled))
 
 
 def _check_stored(scope: Scope, field: Field) -> None:

@@ -18,7 +18,7 @@ from samovar.lowlevel import (
     stack_pointer,
     u64,
 )
-from samovar.vm.classfile.members import Method
+from samovar.vm.classfile.members import NO_INDEX, Method
 from samovar.vm.code.routines import selector
 from samovar.vm.heap.copying import copy_references
 from samovar.vm.heap.mutator import Mutator
@@ -26,6 +26,7 @@ from samovar.vm.heap.objects import array_size
 from samovar.vm.linking.classes import SECONDARY, Class, class_of, class_of_mirror
 from samovar.vm.linking.dispatch import cached_selection
 from samovar.vm.linking.subtypes import has_primary_super, has_secondary_super
+from samovar.vm.linking.vtables import vtable_entry
 from samovar.vm.threads.monitors import try_unlock, unlock_buried
 from samovar.vm.threads.safepoints import world
 from samovar.vm.threads.thread import Thread, current_thread
@@ -98,6 +99,16 @@ def interface_target(thread: Thread, klass: Class, method: Method) -> Method:
         return target
     thread.stack.arguments[0] = reinterpret(u64, method)
     return selector
+
+
+@snippet
+def known_selection(receiver: Ref, method_address: int) -> int:
+    """The address of what a method handle's virtual call selects. Zero if that takes a search, or is an error."""
+    klass, method = class_of(receiver), reinterpret(Method, method_address)
+    if method.holder.is_interface:
+        return reinterpret(int, cached_selection(klass, method))
+    target = method if method.vtable_index == NO_INDEX else vtable_entry(klass, method.vtable_index)
+    return 0 if target.is_abstract else reinterpret(int, target)
 
 
 @snippet

@@ -30,6 +30,7 @@ from samovar.vm.code.intrinsics.blocks import WAYS, Blocks, block_of, blocks_at,
 from samovar.vm.code.intrinsics.wide import NARROWEST, indexes, kernel, wide_only
 from samovar.vm.heap.access import elements
 
+CRC32_POLYNOMIAL = 0xEDB8_8320
 LOW_HALF = u64(0xFFFF_FFFF)
 ADLER_MODULUS = 65521
 ADLER_RUN = 4096  # The sums of this many bytes fit 32 bits.
@@ -40,6 +41,11 @@ def times_x(remainder: int, power: int, polynomial: int) -> int:
     for _ in range(power):
         remainder = remainder >> 1 ^ polynomial * (remainder & 1)
     return remainder
+
+
+@build_time
+def table_of(polynomial: int) -> tuple[int, ...]:
+    return tuple(times_x(byte, 8, polynomial) for byte in range(256))
 
 
 @build_time
@@ -103,7 +109,7 @@ def crc_of_word(word: u64, later: u64, polynomial: Const[int]) -> int:
 @build_time
 def crc_function(name: str, polynomial: int) -> Callable[[int, Address, int], int]:
     """The function gives the remainder after some bytes, or DECLINED if only a table could take that many."""
-    table = tuple(times_x(byte, 8, polynomial) for byte in range(256))
+    table = table_of(polynomial)
 
     @inline
     def by_table(crc: int, data: Address, count: int) -> int:
@@ -138,7 +144,7 @@ def crc_function(name: str, polynomial: int) -> Callable[[int, Address, int], in
     return update
 
 
-crc32 = crc_function("crc32", 0xEDB8_8320)
+crc32 = crc_function("crc32", CRC32_POLYNOMIAL)
 crc32c = crc_function("crc32c", 0x82F6_3B78)
 
 
@@ -152,6 +158,16 @@ def complemented_crc32(crc: int, data: Address, count: int) -> int:
 @snippet
 def update_crc32(crc: i32, data: Ref, start: i32, count: i32) -> int:
     return complemented_crc32(crc, elements(u8, data) + start, count) if holds(data, u8, start, count) else DECLINED
+
+
+@noinline
+def crc32_of_byte(byte: int) -> int:
+    return table_of(CRC32_POLYNOMIAL)[u8(byte)]
+
+
+@snippet
+def add_to_crc32(crc: i32, byte: i32) -> int:
+    return ~(crc32_of_byte(~crc ^ byte) ^ u32(~crc) >> 8)
 
 
 @snippet

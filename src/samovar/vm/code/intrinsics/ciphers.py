@@ -135,7 +135,7 @@ def crypter(mode: Mode) -> Kernel:
         ):
             return DECLINED
         keys, done = ROUND_KEYS.get(cipher), 0
-        if mode in (Mode.COUNT, Mode.UNCHAIN):
+        if mode is not Mode.CHAIN and count >= BLOCK * tier.blocks:
             done = crypt_steps(tier, WAYS, mode, keys, state, source, target, count)
             if tier is not NARROWEST:
                 done += crypt_steps(tier, 1, mode, keys, state, source + done, target + done, count - done)
@@ -165,6 +165,16 @@ def encrypt_block(cipher: Ref, source: Ref, start: i32, target: Ref, at: i32) ->
 @snippet
 def decrypt_block(cipher: Ref, source: Ref, start: i32, target: Ref, at: i32) -> int:
     return crypt_range(Mode.DECRYPT, cipher, Ptr[u64].null(), source, start, BLOCK, target, at)
+
+
+@snippet
+def encrypt_blocks(mode: Ref, source: Ref, start: i32, count: i32, target: Ref, at: i32) -> int:
+    return crypt_range(Mode.ENCRYPT, CIPHER.get(mode), Ptr[u64].null(), source, start, count, target, at)
+
+
+@snippet
+def decrypt_blocks(mode: Ref, source: Ref, start: i32, count: i32, target: Ref, at: i32) -> int:
+    return crypt_range(Mode.DECRYPT, CIPHER.get(mode), Ptr[u64].null(), source, start, count, target, at)
 
 
 @snippet

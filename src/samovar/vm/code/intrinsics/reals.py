@@ -87,6 +87,8 @@ def power(base: float, exponent: float) -> float:
 
 @snippet
 def math_pow(base: float, exponent: float) -> float:
+    if exponent == 0.5 and base > 0.0:
+        return math.sqrt(base)
     return base * base if exponent == 2.0 else power(base, exponent)
 
 
