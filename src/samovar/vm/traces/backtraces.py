@@ -17,7 +17,7 @@ from samovar.vm.exceptions import java_error, null_pointer
 from samovar.vm.heap.access import array_length, elements, load_element, store_element
 from samovar.vm.heap.allocation import new_array, new_object
 from samovar.vm.heap.strings import intern_text
-from samovar.vm.interpreter.walk import java_frames
+from samovar.vm.interpreter.walk import activations_of, java_frames
 from samovar.vm.launch.flags import flag
 from samovar.vm.linking.arrays import array_class_of, primitive_array_class
 from samovar.vm.linking.classes import Class, class_of
@@ -29,6 +29,7 @@ from samovar.vm.natives.entry import native
 from samovar.vm.threads.thread import current_thread
 
 MAX_DEPTH = flag("MaxJavaStackTraceDepth", 1024, "The most frames that an exception's stack trace holds.")
+SHOW_CARRIER = flag("ShowCarrierFrames", False, "End a virtual thread's exceptions with the frames of its carrier.")
 SHOW_HIDDEN = flag("ShowHiddenFrames", False, "Show the frames of lambda forms and the like in stack traces.")
 
 STRING = "Ljava/lang/String;"
@@ -65,12 +66,20 @@ def is_shown(method: Method) -> bool:
     return not method.has(Trait.HIDDEN) or SHOW_HIDDEN.value
 
 
+def _own_frames() -> Iterator[Position]:
+    thread = current_thread()
+    yield from java_frames(thread)
+    if SHOW_CARRIER.value and thread.object != thread.carrier:
+        for activation in activations_of(thread, thread.carrier):
+            yield from activation.positions()
+
+
 def _thrower_frames(thrown: Class, limit: int) -> Iterator[u64]:
     """The current thread's frames, less those that are constructing the exception."""
     count = 0
     is_constructing = True
     mark = 0
-    for frame in java_frames(current_thread()):
+    for frame in _own_frames():
         method = frame.method
         if is_constructing:
             if (method.name is FILL_IN_STACK_TRACE or method.is_constructor) and is_subtype(thrown, method.holder):
