@@ -23,6 +23,15 @@ class Inlining {
         }
     }
 
+    static class Tally {
+        int count;
+        synchronized Tally add(int amount) { count += amount; return this; }
+    }
+
+    @Test
+    @IR(counts = {"lock", "1", "unlock", "1"})
+    static boolean keepsTheMonitor(Tally tally, int x) { return Thread.holdsLock(tally.add(x).add(3).add(x)); }
+
     @Test
     @IR(failOn = "call")
     static int twoReceivers(@Index(strays = false) int which, int size) {

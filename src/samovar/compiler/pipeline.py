@@ -9,6 +9,7 @@ from samovar.compiler.oracle import Oracle
 from samovar.compiler.parser.entry import parse
 from samovar.compiler.passes.cleanup import clean_up
 from samovar.compiler.passes.escape import remove_allocations
+from samovar.compiler.passes.locks import join_locks
 from samovar.compiler.passes.loops import optimize_loops
 from samovar.compiler.passes.merging.accesses import merge_accesses
 from samovar.compiler.passes.object_phis import split_object_phis
@@ -27,6 +28,7 @@ PASSES: dict[str, Callable[[Graph], None]] = {
     "object phis": split_object_phis,
     "escape analysis": remove_allocations,
     "partial escapes": sink_allocations,
+    "locks": join_locks,
     "unrolling": unroll_short_loops,
     # After escape analysis, which turns an iterator's cursor into a counter.
     "loops": optimize_loops,

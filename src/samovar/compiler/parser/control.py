@@ -44,7 +44,7 @@ def branch(scope: Scope, jump: Instruction, operand_slots: int, test: Test) -> N
         return
     counts = scope.profile.counts(jump.bci, BRANCH) or (0, 0)
     is_taken = counts[1] > counts[0]
-    if _is_one_way(builder, *sorted(counts)) and _may_prune(scope, targets[not is_taken]):
+    if is_one_way(builder, *sorted(counts)) and _may_prune(scope, targets[not is_taken]):
         if not is_taken:
             if condition.operation is op.COMPARE and builder.block.nodes[start:] == [condition]:
                 builder.block.nodes.pop()
@@ -60,7 +60,7 @@ def branch(scope: Scope, jump: Instruction, operand_slots: int, test: Test) -> N
     scope.go_to(targets[0])
 
 
-def _is_one_way(builder: Builder, fewer: int, more: int) -> bool:
+def is_one_way(builder: Builder, fewer: int, more: int) -> bool:
     """In a hot loop, a way that was taken only once or twice is guessed to have initialized something."""
     if not fewer:
         return more >= ENOUGH_SAMPLES

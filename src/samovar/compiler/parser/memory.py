@@ -30,6 +30,13 @@ NEVER_PATCHED = ("java/util/stream/", "java/util/Optional", "java/util/Immutable
 PER_PROCESS = frozenset(("SALT32L", "REVERSE", "NCPU", "NEXT_TID_OFFSET"))
 BOUND_HANDLE = "java/lang/invoke/BoundMethodHandle$Species"
 PLUMBING_PACKAGES = ("java/lang/invoke/", "jdk/internal/foreign/", "jdk/internal/misc/")
+# Their numbers, such as a field's offset, come from the program's code and never from its data.
+DESCRIBE_CODE = (
+    *("java/lang/invoke/VarHandle", "java/lang/invoke/DirectMethodHandle", "jdk/internal/reflect/"),
+    *("java/lang/reflect/Method", "java/lang/reflect/Field", "java/lang/reflect/Constructor"),
+    *(f"java/util/concurrent/atomic/Atomic{kind}FieldUpdater" for kind in ("Integer", "Long", "Reference")),
+    "jdk/internal/foreign/layout/ValueLayouts",
+)
 VALUE_CLASSES = frozenset(
     f"java/lang/{name}"
     for name in ("String", "Boolean", "Byte", "Character", "Short", "Integer", "Long", "Float", "Double")
@@ -77,7 +84,8 @@ def constant_of(builder: Builder, value: Value) -> Node:
 def _read_constant(
     builder: Builder, holder: JavaObject, offset: int, kind: Kind, stable: bool, private: bool
 ) -> Node | None:
-    if builder.portable and private and kind is not REFERENCE and kind is not Kind.BOOLEAN:
+    is_number = kind is not REFERENCE and kind is not Kind.BOOLEAN
+    if builder.portable and private and is_number and not holder.klass.name.startswith(DESCRIBE_CODE):
         return None
     value = builder.oracle.read(holder, offset, kind, stable)
     if value is None:

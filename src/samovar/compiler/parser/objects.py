@@ -10,7 +10,6 @@ from samovar.compiler.oracle import Field
 from samovar.compiler.parser import arithmetic, control, flat, memory, types, values
 from samovar.compiler.parser.builder import Builder, PathEnds
 from samovar.compiler.parser.scope import Parse, Scope
-from samovar.compiler.profile import ENOUGH_SAMPLES
 from samovar.spec.layout import KIND_SLOTS, Kind
 from samovar.spec.modifiers import ACC_ABSTRACT, ACC_FINAL
 from samovar.spec.questions import MemberTrait
@@ -237,7 +236,7 @@ def _speculate_on_operand(scope: Scope, klass: JavaClass) -> None:
     if value is builder.null or scope.has_trapped(Reason.RECEIVER):
         return
     seen = scope.profile.types(scope.instruction.bci)
-    if seen.nulls or seen.total < ENOUGH_SAMPLES:
+    if not control.is_one_way(builder, seen.nulls, seen.total):
         return
     builder.guard(arithmetic.compare(builder, "ne", value, builder.null), Reason.RECEIVER)
     if klass.is_interface and len(seen.rows) == 1 and types.known_outcome(builder, value, klass) is None:
