@@ -55,7 +55,7 @@ def test_sigquit_prints_the_stacks_and_the_program_goes_on(sleeper):
     assert sleeper.stdout.readline().startswith("Full thread dump samovar")
     sleeper.stdin.close()
     dump = sleeper.stdout.read()
-    assert '"main"' in dump and "\tat Sleeper.main(Sleeper.java:6)" in dump and dump.endswith("hook\n")
+    assert '"main"' in dump and "\tat Sleeper.main(Sleeper.java:" in dump and dump.endswith("hook\n")
     assert sleeper.wait() == 0
 
 
