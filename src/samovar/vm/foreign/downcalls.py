@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from typing import Annotated
+
 from samovar.lowlevel import (
     Address,
     CFunction,
+    Length,
     Ptr,
     Ref,
     align_up,
@@ -17,6 +20,7 @@ from samovar.lowlevel import (
     reinterpret,
     scratch_array,
     u8,
+    u32,
     u64,
     variable,
 )
@@ -36,6 +40,8 @@ from samovar.vm.values import as_ref
 ENTRY_POINT = "jdk/internal/foreign/abi/NativeEntryPoint"
 DOWNCALL = KnownClass(ENTRY_POINT).field("downcallStubAddress", "J")
 
+PLACES = tuple(range(FIRST_STACK_PLACE))
+
 Routine = CFunction[[Registers], None]
 routine = variable(Address, Address.null())
 
@@ -44,6 +50,8 @@ class Downcall(Moves):
     stack_size: int
     is_critical: bool  # The thread stays RUNNING, so the function may be given addresses in the heap.
     is_plain: bool  # It is the function's address and then registers alone, as for a C function that is not variadic.
+    int_places: u32  # These two are as in a native method's `Passing`.
+    sources: Annotated[Ptr[u8], Length(FIRST_STACK_PLACE)]
     result_kind: Kind  # DOUBLE for any result in a floating-point register.
 
 
@@ -63,6 +71,11 @@ def make_downcall(
         if move.place == Place.STACK:
             downcall.stack_size = max(downcall.stack_size, align_up(move.index + WORD, STACK_ALIGNMENT))
     downcall.is_plain = not is_buffered and all(fits_plainly(at, move) for at, move in enumerate(downcall.arguments))
+    for position, move in enumerate(downcall.arguments):
+        if downcall.is_plain and position > 0:
+            place = move.index + (INTEGER_PLACES if move.place == Place.FLOAT else 0)
+            downcall.sources[place] = position
+            downcall.int_places |= int(move.is_int) << place
     downcall.result_kind = Kind.DOUBLE if any(move.place == Place.FLOAT for move in downcall.results) else Kind.LONG
     return reinterpret(int, downcall)
 
@@ -70,7 +83,8 @@ def make_downcall(
 def fits_plainly(position: int, move: Move) -> bool:
     if position == 0:
         return move.place == Place.FUNCTION
-    return move.place == Place.FLOAT or (move.place == Place.INTEGER and move.index < INTEGER_PLACES)
+    is_register = move.place == Place.FLOAT or (move.place == Place.INTEGER and move.index < INTEGER_PLACES)
+    return is_register and move.index < position
 
 
 @native(ENTRY_POINT, "freeDowncallStub0", "(J)Z")
@@ -139,16 +153,16 @@ def has_plain_downcall(_thread: Thread, _method: Method, *words: u64) -> bool:
 @inline
 def call_plainly(thread: Thread, _method: Method, *words: u64) -> u64:
     downcall = downcall_of(words[len(words) - 1])
-    places = local_array(u64, FIRST_STACK_PLACE)
-    for position, word in enumerate(words):
-        if 0 < position < len(words) - 1:
-            move = downcall.arguments[position]
-            places[move.c_place] = move.extended(word)
-    function = reinterpret(Address, words[0])
+    places, stored = local_array(u64, FIRST_STACK_PLACE), thread.stack.top.words
+    for place in PLACES:
+        if (place if place < INTEGER_PLACES else place - INTEGER_PLACES) < len(words) - 2:
+            word = stored[downcall.sources[place]]
+            places[place] = u64(i32(word)) if place < INTEGER_PLACES and downcall.int_places >> place & 1 else word
+    function, result_kind = reinterpret(Address, words[0]), downcall.result_kind
     if downcall.is_critical:
-        return jump_in_registers(function, places, downcall.result_kind)
+        return jump_in_registers(function, places, result_kind)
     with in_native(thread):
-        return jump_in_registers(function, places, downcall.result_kind)
+        return jump_in_registers(function, places, result_kind)
 
 
 ENTRIES = tuple((count, direct_entry("downcall", count, has_plain_downcall, call_plainly)) for count in COUNTS[2:])

@@ -23,7 +23,6 @@ from samovar.lowlevel import (
     inline,
     local_array,
     reinterpret,
-    u8,
     u64,
 )
 from samovar.spec.layout import Kind
@@ -33,7 +32,6 @@ from samovar.vm.heap.access import array_length, load_element
 from samovar.vm.linking.classes import class_of_mirror
 from samovar.vm.linking.known import KnownClass
 from samovar.vm.linking.member_names import PARAMETER_TYPES
-from samovar.vm.natives.calls import INTEGER_PLACES
 
 STORAGE_TYPE = "Ljdk/internal/foreign/abi/VMStorage;"
 STORAGE = KnownClass("jdk/internal/foreign/abi/VMStorage")
@@ -67,7 +65,6 @@ class Move(Struct):
     index: i32  # In `Registers`, or the offset in the stack.
     size: i32  # On the stack.
     is_int: bool
-    c_place: u8  # Of a register, as `natives/calls.py` numbers them.
 
     @inline
     def extended(self, word: u64) -> u64:
@@ -135,7 +132,6 @@ def locate(move: Move, storage: Ref, abi: Ref, registers: Ref) -> None:
     elif category <= Place.FLOAT:
         move.place = Place(category)
         move.index = position_among(load_element(registers, category), INDEX.get(storage))
-        move.c_place = move.index + (INTEGER_PLACES if category == Place.FLOAT else 0)
     else:
         move.place = Place.STACK
         move.index = INDEX.get(storage)
