@@ -223,7 +223,7 @@ public class Language {
     public static void main(String[] args) throws Exception {
         Bench.once("one long loop", () -> {
             long hash = 0;
-            for (long i = 0, count = (long) (Bench.SECONDS * 1e9); i < count; i++) hash = hash * 31 + (i ^ i >> 3);
+            for (long i = 0; i < 500_000_000L; i++) hash = hash * 31 + (i ^ i >> 3);
             return hash;
         });
         calls();
