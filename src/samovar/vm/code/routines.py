@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import TypeVar
 
 from samovar.lowlevel import (
     Address,
+    Ptr,
     Ref,
     bare,
     build_time,
@@ -15,6 +17,7 @@ from samovar.lowlevel import (
     f32,
     fill_bytes,
     i32,
+    inline,
     reinterpret,
     return_address,
     scratch_array,
@@ -23,9 +26,12 @@ from samovar.lowlevel import (
     size_of,
     static,
     tail,
+    u16,
+    u32,
     u64,
 )
 from samovar.spec.blob import Routine
+from samovar.targets import machine
 from samovar.vm.classfile.members import Method
 from samovar.vm.code.intrinsics.reals import fma, fmaf
 from samovar.vm.code.intrinsics.reals import remainder as exact_remainder
@@ -41,6 +47,8 @@ from samovar.vm.threads.monitors import lock
 from samovar.vm.threads.safepoints import reach_safepoint
 from samovar.vm.threads.thread import current_thread
 from samovar.vm.values import as_int, as_ref, word_of
+
+T = TypeVar("T", bound=int)
 
 Body = Callable[[u64, u64], u64]
 
@@ -142,8 +150,26 @@ def open_selector() -> None:
 
 @c_callable
 def move_bytes(to: Address, source: Address, count: int) -> Address:
-    copy_bytes(to, source, count)
+    """Most copies are of short strings, for which the way into the C library costs more than the copy."""
+    if count > 16 or not machine().allows_unaligned_access:
+        copy_bytes(to, source, count)
+    elif count >= 8:
+        _move_ends(u64, to, source, count)
+    elif count >= 4:
+        _move_ends(u32, to, source, count)
+    elif count >= 2:
+        _move_ends(u16, to, source, count)
+    elif count == 1:
+        to[0] = source[0]
     return to
+
+
+@inline
+def _move_ends(piece: type[T], to: Address, source: Address, count: int) -> None:
+    last = count - size_of(piece)
+    first, final = reinterpret(Ptr[T], source).load_unaligned(), reinterpret(Ptr[T], source + last).load_unaligned()
+    reinterpret(Ptr[T], to).store_unaligned(first)
+    reinterpret(Ptr[T], to + last).store_unaligned(final)
 
 
 @c_callable
