@@ -79,7 +79,8 @@ def build_natives(suite):
             name, options = f"{source.stem}.so", ["-shared", "-fPIC"]
         else:
             name, options = source.stem.removeprefix("exe"), ["-Wl,--as-needed", f"-L{jdk / 'lib/server'}", "-ljvm"]
-        subprocess.run(["cc", *headers, source, *options, "-o", suite / "native" / name], capture_output=True)
+        command = ["cc", "-D_GNU_SOURCE", *headers, source, *options, "-o", suite / "native" / name]
+        subprocess.run(command, capture_output=True)
 
 
 def file_of(test):
