@@ -3,8 +3,8 @@
 import argparse
 import json
 import shlex
+import shutil
 import sys
-from contextlib import nullcontext
 from pathlib import Path
 
 from benchmarks import caches, report
@@ -38,7 +38,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--hotspot-flag", action="append", default=[], metavar="FLAG", help="one for HotSpot")
     parser.add_argument("--warm", action="store_true", help="fill samovar's cache first, rather than empty it each run")
     parser.add_argument("--cache", type=Path, metavar="DIR", help="with --warm, keep the cache here, for the next time")
-    parser.add_argument("--other-input", action="store_true", help="with --warm, fill it from other work than is timed")
+    parser.add_argument("--other-input", action="store_true", help="like --warm, but from other work than is timed")
     parser.add_argument("--aot", action="store_true", help="train an AOT cache for HotSpot first")
     parser.add_argument("--jdk", type=Path, metavar="DIR", help="the JDK that both VMs use")
     parser.add_argument("--target", choices=PORTS, help="run both VMs for this machine, under qemu")
@@ -46,6 +46,7 @@ def parse_arguments() -> argparse.Namespace:
     arguments = parser.parse_intermixed_args()
     if arguments.runs < 1:
         parser.error("--runs must be at least 1")
+    arguments.warm |= arguments.other_input
     return arguments
 
 
@@ -63,18 +64,20 @@ def compare(workload: Workload, jdk: Path, home: Path, arguments: argparse.Names
     with Prepared(workload, jdk, emulator) as prepared:
         trained = caches.train_aot(prepared, peer, shared_flags, arguments.timeout) if arguments.aot else []
         hotspot_flags = [*trained, *arguments.hotspot_flag]
+        filled = (arguments.cache or prepared.path("code")).resolve()
+        samovar_flags = ["-XX:-CompileAfterExit", *arguments.samovar_flag]
+        filling = [*shared_flags, *samovar_flags, f"-XX:CodeCacheDirectory={filled}"]
+        if arguments.other_input:
+            with Prepared(other_work(workload), jdk, emulator) as other:
+                caches.fill(other, home, filling, arguments.timeout)
+        elif arguments.warm:
+            caches.fill(prepared, home, filling, arguments.timeout)
         for number in range(arguments.runs):
-            folder = (arguments.cache or prepared.path("code")) if arguments.warm else prepared.path(f"code{number}")
-            samovar_flags = [f"-XX:CodeCacheDirectory={folder.resolve()}", "-XX:-CompileAfterExit"]
-            samovar_flags += arguments.samovar_flag
-            if arguments.warm and number == 0:
-                with (
-                    Prepared(other_work(workload), jdk, emulator)
-                    if arguments.other_input
-                    else nullcontext(prepared) as taught
-                ):
-                    caches.fill(taught, home, [*shared_flags, *samovar_flags], arguments.timeout)
-            turns = (("HotSpot", peer, hotspot_flags, hotspot), ("samovar", home, samovar_flags, samovar))
+            folder = prepared.path(f"code{number}")  # No run learns from the one before.
+            if arguments.warm and filled.exists():
+                shutil.copytree(filled, folder)
+            own_flags = [f"-XX:CodeCacheDirectory={folder}", *samovar_flags]
+            turns = (("HotSpot", peer, hotspot_flags, hotspot), ("samovar", home, own_flags, samovar))
             for vm, vm_home, flags, runs in turns:
                 run = prepared.run(vm_home / "bin/java", [*shared_flags, *flags], arguments.timeout)
                 runs.append(run)
