@@ -43,6 +43,15 @@ public class BeanEvents {
         System.out.println("waited: " + (threads.getThreadInfo(Thread.currentThread().threadId()).getWaitedTime() >= 20));
     }
 
+    static void userTime() throws Exception {
+        for (int count = 0; count < 200; count++) {
+            Thread.ofPlatform().start(() -> {
+                while (threads.getCurrentThreadCpuTime() < 300_000) {}
+                if (threads.getCurrentThreadUserTime() > threads.getCurrentThreadCpuTime()) System.out.println("too much");
+            }).join();
+        }
+    }
+
     static void collections() throws Exception {
         var heard = new LinkedBlockingQueue<GarbageCollectionNotificationInfo>();
         var collectors = ManagementFactory.getPlatformMXBeans(GarbageCollectorMXBean.class);
@@ -76,6 +85,7 @@ public class BeanEvents {
     public static void main(String[] args) throws Exception {
         for (int round = 0; round <= 5000; round++) first(round, round % 1000 == 0);
         contention();
+        userTime();
         collections();
         thresholds();
         var commands = new ObjectName("com.sun.management:type=DiagnosticCommand");

@@ -153,8 +153,11 @@ def measure(thread_id: int, quantity: Quantity) -> int:
         clock = local_array(i32, 1)
         if libc.pthread_getcpuclockid(thread.posix_thread, clock) != 0:
             return UNKNOWN
-        is_total = quantity == Quantity.CPU_TIME
-        return clock_nanos(clock[0] if is_total else clock[0] & ~CLOCK_KIND_BITS | USER_TIME_CLOCK)
+        total = clock_nanos(clock[0])
+        if quantity == Quantity.CPU_TIME:
+            return total
+        # The kernel counts user time in whole ticks, so it can run ahead of the exact total.
+        return min(total, clock_nanos(clock[0] & ~CLOCK_KIND_BITS | USER_TIME_CLOCK))
 
 
 def declare_measure(name: str, quantity: Quantity) -> None:
