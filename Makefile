@@ -38,7 +38,7 @@ clean:
 # Debian's Python has no ensurepip, so the environment may have to borrow the system's pip.
 $(INSTALLED): pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "samovar needs Python 3.11 or later")'
-	$(PYTHON) -m venv .venv >/dev/null 2>&1 || \
+	$(BIN)/python -m pip --version >/dev/null 2>&1 || $(PYTHON) -m venv .venv >/dev/null 2>&1 || \
 	  { $(PYTHON) -m venv --without-pip .venv && $(PYTHON) -m pip --python $(BIN)/python install --quiet pip; }
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
 	touch $@
