@@ -4,6 +4,7 @@ samovar runs from an empty cache, and then with the executors on a read-only imp
 """
 
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -11,7 +12,6 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks import report
-from benchmarks.caches import LONGEST_WARMING_SECONDS
 from benchmarks.measuring import measure
 from samovar.toolchain.errors import SetupError
 from samovar.toolchain.home import java_home
@@ -24,7 +24,7 @@ READ_ONLY = 0o444
 
 
 def run_job(home: Path, work: Path, options: str = "", *settings: str) -> Any:
-    """In a new folder, with the cache beside it. It returns once the VMs' compilers have ended too."""
+    """In a new folder, with the cache beside it."""
     (work / "out").mkdir(parents=True)
     environment = {
         "JAVA_HOME": home,
@@ -37,9 +37,19 @@ def run_job(home: Path, work: Path, options: str = "", *settings: str) -> Any:
         "SPARK_WORKER_DIR": work,
     }
     command = ["env", *(f"{name}={value}" for name, value in environment.items()), sys.executable, "-P", str(JOB)]
-    if measure([*command, *settings], work, TIMEOUT, LONGEST_WARMING_SECONDS).status != 0:
+    if measure([*command, *settings], work, TIMEOUT).status != 0:
         raise SetupError(f"the Spark job failed:\n{(work / 'stderr').read_text()}")
     return json.loads((work / "out/stdout").read_text().splitlines()[-1])
+
+
+def run_and_fill(home: Path, work: Path) -> Any:
+    """Each VM leaves workers, which hold the pipe open until they have compiled its methods."""
+    os.mkfifo(pipe := work.with_name("progress"))
+    with open(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK), "rb") as reports:
+        outcome = run_job(home, work, f"-XX:CompileProgressFile={pipe}")
+        os.set_blocking(reports.fileno(), True)
+        reports.read()
+    return outcome
 
 
 def ship_cache(folder: Path) -> str:
@@ -58,8 +68,8 @@ def main() -> None:
     home = java_home(jdk, find_library(), lasting=True)
     with tempfile.TemporaryDirectory(prefix="samovar-benchmark-") as name:
         folder = Path(name)
-        cold = run_job(home, folder / "cold", "-XX:CompileProgressFile=/dev/null")
         hotspot = run_job(jdk, folder / "hotspot")
+        cold = run_and_fill(home, folder / "cold")
         warm = run_job(home, folder / "warm", "-XX:-CompileAfterExit", ship_cache(folder))
     if not cold["results"] == warm["results"] == hotspot["results"]:
         raise SetupError("samovar's results differ from HotSpot's")
