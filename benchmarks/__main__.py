@@ -92,7 +92,7 @@ def main() -> int:
     arguments = parse_arguments()
     if arguments.list:
         for group, members in GROUPS.items():
-            print(f"{group:12}{' '.join(members)}")
+            print(f"{group:14}{' '.join(members)}")
         return 0
     if arguments.packages:
         jobs = [job for name, job in ALL_JOBS.items() if name in arguments.names or not arguments.names]
