@@ -41,7 +41,8 @@ log = static(Log)
 
 
 def now() -> Moment:
-    moment = Moment(uptime_nanos() // NANOS_PER_MILLI, usage.young_bytes(), usage.old_bytes(), usage.committed_bytes())
+    young, old = usage.generation_bytes()
+    moment = Moment(uptime_nanos() // NANOS_PER_MILLI, young, old, usage.committed_bytes())
     log.young_peak = max(log.young_peak, moment.young_bytes)
     log.old_peak = max(log.old_peak, moment.old_bytes)
     return moment

@@ -36,24 +36,20 @@ def committed_bytes() -> int:
 
 def used_bytes() -> int:
     """With the threads' buffers, used or not."""
-    return min(young_bytes() + old_bytes(), committed_bytes())
+    young, old = generation_bytes()
+    return min(young + old, committed_bytes())
 
 
-def young_bytes() -> int:
-    return _bytes_in(young=True)
-
-
-def old_bytes() -> int:
-    return _bytes_in(young=False)
-
-
-def _bytes_in(young: bool) -> int:
-    total = 0
+def generation_bytes() -> tuple[int, int]:
+    """The young, then the old."""
+    young = old = 0
     with space.lock:
         for region in regions_in_use():
-            if (region.state >= YOUNG) == young:
-                total += region.used
-    return total
+            if region.state >= YOUNG:
+                young += region.used
+            else:
+                old += region.used
+    return young, old
 
 
 def allocated_bytes(mutator: Mutator) -> int:
