@@ -134,7 +134,7 @@ def _adopt(klass: Class, file: ClassFile) -> None:
     file.previous, file.replacements = old, file.methods
     file.fields, file.methods = old.fields, old.methods
     file.method_index.slots, file.method_index.mask = old.method_index.slots, old.method_index.mask
-    klass.file, klass.pool, klass.fingerprint = file, file.pool, 0
+    klass.file, klass.pool = file, file.pool
     _count_redefinition(klass)
 
 

@@ -62,6 +62,7 @@ class ClassFile(Struct):
     content: Span[u8]
     pool: Inline[ConstantPool]
     origin: Origin
+    fingerprint: int  # A hash of the content, once saved code has needed it.
     proof_key: int  # See code/saved/proofs.py.
     traits: Trait
     has_value_encoding: bool  # A preview class file, read as JEP 401 says.

@@ -128,7 +128,6 @@ class Class(Struct):
 
     initialization_order: u32  # How many classes were initialized up to and including it.
     birthplace: u32  # For a lambda's class, where its invokedynamic lies in its host's bytes.
-    fingerprint: int  # A hash of its bytes, once saved code has needed it.
 
     first_subclass: Subclass | None
     next_in_loader: Class | None

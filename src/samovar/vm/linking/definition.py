@@ -82,12 +82,15 @@ def define_class(name: Symbol | None, loader: Loader, content: Span[u8], domain:
 
 
 def parse_original(content: Span[u8], loader: Loader, origin: Origin, expected_name: str) -> ClassFile:
-    from samovar.vm.code.saved.proofs import proof_key, proofs
+    from samovar.vm.code.saved.identities import fingerprint_of
+    from samovar.vm.code.saved.proofs import keeps_proofs, proof_key, proofs
 
-    key = proof_key(content, expected_name) if origin == Origin.UNKNOWN else 0
-    is_proved = key != 0 and proofs.find(key) is not None
-    file = parse_class(content, loader.arena, Origin.WELL_FORMED if is_proved else origin, expected_name)
-    file.proof_key = key
+    if origin != Origin.UNKNOWN or not keeps_proofs():
+        return parse_class(content, loader.arena, origin, expected_name)
+    fingerprint = fingerprint_of(content)
+    key = proof_key(fingerprint, expected_name)
+    file = parse_class(content, loader.arena, origin if proofs.find(key) is None else Origin.WELL_FORMED, expected_name)
+    file.fingerprint, file.proof_key = fingerprint, key
     return file
 
 

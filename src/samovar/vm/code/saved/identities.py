@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from samovar.lowlevel import Dict, Inline, Mutex, Struct, static
+from samovar.lowlevel import Dict, Inline, Mutex, Span, Struct, static, u8
 from samovar.vm.classfile.members import Method
 from samovar.vm.code.saved.hashing import combine, hash_bytes, hash_text
 from samovar.vm.linking.classes import Class, Loader, all_loaders
@@ -20,10 +20,14 @@ def fingerprint(klass: Class) -> int:
     """Of its bytes and, for a lambda, of its call site: two method references can have the same bytes."""
     if not klass.has_file:
         return 0
-    if klass.fingerprint == 0:
-        content = klass.file.content
-        klass.fingerprint = hash_bytes(klass.birthplace, content.start, len(content)) | 1
-    return klass.fingerprint
+    file = klass.file
+    if file.fingerprint == 0:
+        file.fingerprint = fingerprint_of(file.content, klass.birthplace)
+    return file.fingerprint
+
+
+def fingerprint_of(content: Span[u8], birthplace: int = 0) -> int:
+    return hash_bytes(birthplace, content.start, len(content)) | 1
 
 
 def class_identity(klass: Class) -> int:

@@ -11,7 +11,6 @@ from samovar.lowlevel import (
     Inline,
     Mutex,
     Ptr,
-    Span,
     Struct,
     align_up,
     bytes_of,
@@ -24,7 +23,7 @@ from samovar.lowlevel import (
     text_of,
     u8,
 )
-from samovar.vm.code.saved.hashing import combine, hash_bytes, hash_text
+from samovar.vm.code.saved.hashing import combine, hash_text
 from samovar.vm.code.saved.settings import is_saving
 from samovar.vm.code.saved.shelf import shelf
 from samovar.vm.code.saved.store import ALIGNMENT, Buffer
@@ -101,8 +100,10 @@ class Proofs(Struct):
 proofs = static(Proofs)
 
 
-def proof_key(content: Span[u8], expected_name: str) -> int:
-    """Of all that the checks depend on, apart from other classes. It is zero if no proof is kept."""
-    if not is_saving() or not USE_PROOFS.value:
-        return 0
-    return combine(hash_bytes(0, content.start, len(content)), hash_text(options.preview_enabled, expected_name)) | 1
+def keeps_proofs() -> bool:
+    return is_saving() and USE_PROOFS.value
+
+
+def proof_key(fingerprint: int, expected_name: str) -> int:
+    """Of all that the checks depend on, apart from other classes. It is never zero."""
+    return combine(fingerprint, hash_text(options.preview_enabled, expected_name)) | 1
