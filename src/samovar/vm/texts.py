@@ -7,8 +7,7 @@ from samovar.lowlevel import List, bytes_of, copy_bytes, text_of, u8
 
 def add_text(pieces: List[u8], text: str) -> None:
     start = len(pieces)
-    if start + len(text) > pieces.capacity:
-        pieces.reserve(2 * (start + len(text)))
+    pieces.reserve(start + len(text))
     pieces.length = start + len(text)
     copy_bytes(pieces.span.start + start, bytes_of(text), len(text))
 

@@ -9,7 +9,7 @@ from samovar.vm.exceptions import java_error
 from samovar.vm.heap.strings import new_string, string_char, string_length
 from samovar.vm.interpreter.calls import call
 from samovar.vm.launch.options import options
-from samovar.vm.linking.known import KnownClass
+from samovar.vm.linking.common import CLASS_LOADER
 from samovar.vm.linking.loaders import loader_object
 from samovar.vm.linking.messages import method_text
 from samovar.vm.linking.polymorphic import is_polymorphic_declaration
@@ -17,7 +17,7 @@ from samovar.vm.natives.entry import jvm_entry, jvm_leaf
 from samovar.vm.natives.handles import in_native
 from samovar.vm.threads.thread import current_thread
 
-FIND_NATIVE = KnownClass("java/lang/ClassLoader").method(
+FIND_NATIVE = CLASS_LOADER.method(
     "findNative", "(Ljava/lang/ClassLoader;Ljava/lang/Class;Ljava/lang/String;Ljava/lang/String;)J"
 )
 

@@ -21,7 +21,7 @@ from samovar.vm.interpreter.walk import activations_of, java_frames
 from samovar.vm.launch.flags import flag
 from samovar.vm.linking.arrays import array_class_of, primitive_array_class
 from samovar.vm.linking.classes import Class, class_of
-from samovar.vm.linking.common import THROWABLE
+from samovar.vm.linking.common import CLASS_LOADER, THROWABLE
 from samovar.vm.linking.known import KnownClass
 from samovar.vm.linking.loaders import loader_object
 from samovar.vm.linking.subtypes import is_subtype
@@ -45,7 +45,7 @@ ELEMENT_CLASS = ELEMENT.field("declaringClass", STRING)
 ELEMENT_METHOD = ELEMENT.field("methodName", STRING)
 ELEMENT_FILE = ELEMENT.field("fileName", STRING)
 ELEMENT_LINE = ELEMENT.field("lineNumber", "I")
-LOADER_NAME = KnownClass("java/lang/ClassLoader").field("name", STRING)
+LOADER_NAME = CLASS_LOADER.field("name", STRING)
 FILL_IN_STACK_TRACE = known_symbol("fillInStackTrace")
 
 BELOW_HIDDEN_TOP = 1 << 16  # Marks a first frame that did not throw: a hidden one above it did.

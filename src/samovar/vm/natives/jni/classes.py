@@ -14,7 +14,7 @@ from samovar.vm.heap.allocation import new_object
 from samovar.vm.interpreter.calls import call_ref
 from samovar.vm.interpreter.walk import java_frames
 from samovar.vm.linking.classes import Class, Loader, class_of, class_of_mirror
-from samovar.vm.linking.common import CLASS_LOADER, SYSTEM_LOADER
+from samovar.vm.linking.common import CLASS, CLASS_LOADER, SYSTEM_LOADER
 from samovar.vm.linking.definition import define_class
 from samovar.vm.linking.initialization import initialize
 from samovar.vm.linking.known import KnownClass
@@ -32,7 +32,7 @@ LONGEST_NAME = 0xFFFF
 
 NATIVE_LIBRARIES = KnownClass("jdk/internal/loader/NativeLibraries")
 LOADING_CLASS = NATIVE_LIBRARIES.method("getFromClass", "()Ljava/lang/Class;")
-MODULE = KnownClass("java/lang/Class").field("module", "Ljava/lang/Module;")
+MODULE = CLASS.field("module", "Ljava/lang/Module;")
 
 
 def calling_class() -> Class | None:

@@ -10,6 +10,7 @@ from samovar.vm.heap.strings import new_string, string_text
 from samovar.vm.interpreter.calls import call, call_virtual, find_constructor
 from samovar.vm.interpreter.walk import java_frames
 from samovar.vm.linking.classes import Class, class_of
+from samovar.vm.linking.common import THROWABLE
 from samovar.vm.linking.initialization import initialize
 from samovar.vm.linking.known import KnownClass
 from samovar.vm.linking.subtypes import is_subtype
@@ -24,7 +25,7 @@ from samovar.vm.value_classes.identity import are_same, require_identity
 INVALID_REFERENCE, LOCAL_REFERENCE, GLOBAL_REFERENCE, WEAK_REFERENCE = range(4)
 LARGEST_LOCAL_CAPACITY = 1 << 16  # What one may ask for at once, as on HotSpot. Any number may be made.
 
-PRINT_STACK_TRACE = KnownClass("java/lang/Throwable").method("printStackTrace", "()V")
+PRINT_STACK_TRACE = THROWABLE.method("printStackTrace", "()V")
 BASE_VIRTUAL_THREAD = KnownClass("java/lang/BaseVirtualThread")
 
 
